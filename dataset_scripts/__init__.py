@@ -1,0 +1,30 @@
+"""Builders of answer-span data sets, and `load_dataset`, which runs them."""
+
+from pathlib import Path
+
+from datasets import Dataset, DatasetDict
+
+from hf_scope.formats.qa_datasets import read_span_rows
+
+from .builder import FEATURES, SpanBuilder
+from .drop import Drop
+from .squad import Squad
+
+BUILDERS: dict[str, type[SpanBuilder]] = {"squad": Squad, "drop": Drop}
+
+
+def load_dataset(name: str | Path, data_dir: str | Path | None = None) -> DatasetDict:
+    """Paragraphs with their answers: rows of `id`, `title`, `context` and `spans`.
+
+    Args:
+        name: "squad", "drop", or a file of your own, which becomes the split "train".
+        data_dir: A folder with the official files, plain or gzipped, instead of a download.
+    """
+    if name in BUILDERS:
+        return BUILDERS[str(name)].load(data_dir)
+    path = Path(data_dir or "", name)
+    if not path.is_file():
+        raise FileNotFoundError(f"{path}: not a file, nor one of {', '.join(BUILDERS)}")
+    if not (rows := list(read_span_rows(path))):
+        raise ValueError(f"{path}: holds no paragraphs")
+    return DatasetDict(train=Dataset.from_list(rows, features=FEATURES))

@@ -1,0 +1,1 @@
+"""Metric scripts for `evaluate.load`, a folder each."""

@@ -1,0 +1,1 @@
+"""What every model here needs from the machine: devices, the cache and optional packages."""

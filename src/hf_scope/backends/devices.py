@@ -1,0 +1,24 @@
+"""Choose a device and a precision."""
+
+import torch
+
+
+def resolve_device(name: str | torch.device | None = "auto") -> torch.device:
+    """ "auto" takes CUDA or MPS where there is one."""
+    available = torch.accelerator.current_accelerator(check_available=True)
+    if name in (None, "auto"):
+        return available or torch.device("cpu")
+    try:
+        device = torch.device(name)  # type: ignore[arg-type]
+    except RuntimeError:
+        raise ValueError(f"no such device: {name}; try cpu, cuda, cuda:1 or mps") from None
+    if device.type != "cpu" and (available is None or device.type != available.type):
+        raise ValueError(f"the device {name} is not available on this machine")
+    return device
+
+
+def has_fast_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware computes in bfloat16; emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()

@@ -1,0 +1,1 @@
+"""The extractors and helper models that ship with the package."""

@@ -1,0 +1,1 @@
+"""Text without tensors: records, cleaning, passages, parsing, features and windows."""

@@ -1,0 +1,1 @@
+"""Training the extractor with the stock Trainer. Inference never imports this."""
