@@ -8,7 +8,7 @@ from datasets import Dataset
 from transformers import Trainer, TrainingArguments
 
 from hf_scope.training.parameters import add_lora, frozen_in_bfloat16
-from hf_scope.training.resuming import hardware_arguments, last_checkpoint, log_to_stderr
+from hf_scope.training.resuming import hardware_arguments, train_or_resume
 
 
 def train_adapter(
@@ -29,7 +29,6 @@ def train_adapter(
         **settings,
     )
     trainer = Trainer(model=adapted, args=arguments, train_dataset=dataset, data_collator=collator)
-    log_to_stderr(trainer)
     with frozen_in_bfloat16(adapted, enabled=arguments.bf16):
-        trainer.train(resume_from_checkpoint=last_checkpoint(work))
+        train_or_resume(trainer)
     return trainer.accelerator.unwrap_model(adapted, keep_fp32_wrapper=False).merge_and_unload()

@@ -10,9 +10,9 @@ from typing import Any
 
 import torch
 from datasets import Dataset
-
 from hf_scope.dataset_scripts import load_dataset
 from hf_scope.dataset_scripts.squad import Squad
+
 from hf_scope.formats.qa_datasets import Paragraph, read_paragraphs
 
 RESULTS = Path(__file__).with_name("results")
@@ -49,7 +49,9 @@ def record(name: str, result: dict[str, Any]) -> None:
         f"{torch.get_num_threads()} thread(s)",
         **result,
     }
-    text = json.dumps(json.loads(json.dumps(report), parse_float=_rounded), indent=2, ensure_ascii=False)
+    text = json.dumps(
+        json.loads(json.dumps(report), parse_float=_rounded), indent=2, ensure_ascii=False
+    )
     RESULTS.mkdir(exist_ok=True)
     (RESULTS / f"{name}.json").write_text(text + "\n", encoding="utf-8")
     print(text)

@@ -14,12 +14,6 @@ BUILDERS: dict[str, type[SpanBuilder]] = {"squad": Squad, "drop": Drop}
 
 
 def load_dataset(name: str | Path, data_dir: str | Path | None = None) -> DatasetDict:
-    """Paragraphs with their answers: rows of `id`, `title`, `context` and `spans`.
-
-    Args:
-        name: "squad", "drop", or a file of your own, which becomes the split "train".
-        data_dir: A folder with the official files, plain or gzipped, instead of a download.
-    """
     if name in BUILDERS:
         return BUILDERS[str(name)].load(data_dir)
     path = Path(data_dir or "", name)

@@ -69,7 +69,9 @@ def _from_hub(questions: Iterable[Mapping[str, Any]]) -> Iterator[_Passage]:
     for row in questions:
         id, given = row["section_id"], row["answers_spans"]
         answers = passages.setdefault(id, (id, row["passage"], []))[2]
-        answers += [s for s, kind in zip(given["spans"], given["types"], strict=True) if kind == "span"]
+        answers += [
+            s for s, kind in zip(given["spans"], given["types"], strict=True) if kind == "span"
+        ]
     yield from passages.values()
 
 

@@ -10,7 +10,9 @@ from hf_scope.formats.qa_datasets import read_span_rows
 from .builder import Rows, SpanBuilder
 
 _SQUAD = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
-_SPLIT = "https://raw.githubusercontent.com/xinyadu/nqg/8211129a3e97d29f3e4563e35f65e4a892f70ef0/data"
+_SPLIT = (
+    "https://raw.githubusercontent.com/xinyadu/nqg/8211129a3e97d29f3e4563e35f65e4a892f70ef0/data"
+)
 URLS = {
     "train-v1.1.json": f"{_SQUAD}/train-v1.1.json",
     "dev-v1.1.json": f"{_SQUAD}/dev-v1.1.json",

@@ -2,6 +2,8 @@
 
 import torch
 
+PRECISIONS = ("auto", "float32", "bfloat16")
+
 
 def resolve_device(name: str | torch.device | None = "auto") -> torch.device:
     """ "auto" takes CUDA or MPS where there is one."""
@@ -22,3 +24,11 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def resolve_dtype(precision: str, device: torch.device) -> torch.dtype:
+    """ "auto" is bfloat16 where that is fast. Never float16, in which T5 overflows."""
+    if precision not in PRECISIONS:
+        raise ValueError(f"precision must be one of {', '.join(PRECISIONS)}, got {precision!r}")
+    halved = has_fast_bfloat16(device) if precision == "auto" else precision == "bfloat16"
+    return torch.bfloat16 if halved else torch.float32

@@ -110,7 +110,9 @@ class ScopeConfig(RemoteCodeShim, PreTrainedConfig):
         if self.prior is not None:
             check_prior(self.prior)
 
-    def save_pretrained(self, save_directory: Any, push_to_hub: bool = False, **kwargs: Any) -> None:
+    def save_pretrained(
+        self, save_directory: Any, push_to_hub: bool = False, **kwargs: Any
+    ) -> None:
         self.auto_map = model_auto_map()
         write_shim(save_directory)
         super().save_pretrained(save_directory, push_to_hub=push_to_hub, **kwargs)

@@ -60,4 +60,6 @@ def select(found: Iterable[Candidate], decoding: Decoding) -> list[Candidate]:
 
 
 def to_spans(text: str, found: Iterable[Candidate]) -> list[Span]:
-    return [Span(text=text[c.start : c.end], start=c.start, end=c.end, score=c.score) for c in found]
+    return [
+        Span(text=text[c.start : c.end], start=c.start, end=c.end, score=c.score) for c in found
+    ]

@@ -7,14 +7,14 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel, PreTrainedConfig, PreTrainedModel
+from transformers import MODEL_MAPPING, AutoConfig, AutoModel, PreTrainedConfig, PreTrainedModel
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
 from hf_scope.extractor import losses
 from hf_scope.extractor.configuration import ScopeConfig
 from hf_scope.extractor.graph_attention import GraphLayer, context_graph
-from hf_scope.extractor.model_card import write_model_card
+from hf_scope.extractor.model_card import TAGS, write_model_card
 from hf_scope.extractor.pointer import UnifiedPointer
 from hf_scope.extractor.remote_code import RemoteCodeShim
 from hf_scope.text.features import WORD_FEATURE_VALUES, WORD_FEATURES
@@ -37,6 +37,7 @@ class ScopeModel(RemoteCodeShim, PreTrainedModel):
     config: ScopeConfig
     config_class = ScopeConfig
     base_model_prefix = "scope"
+    model_tags = list(TAGS)  # noqa: RUF012
     accepts_loss_kwargs = False
     supports_gradient_checkpointing = True
     _supports_sdpa = True
@@ -112,6 +113,11 @@ class ScopeModel(RemoteCodeShim, PreTrainedModel):
         write_model_card(self.config, save_directory)
         super().save_pretrained(save_directory, *args, **kwargs)
 
+    def _upload_modified_files(self, working_dir: Any, *args: Any, **kwargs: Any) -> Any:
+        # `push_to_hub` has just put its blank template in the place of our card.
+        write_model_card(self.config, working_dir)
+        return super()._upload_modified_files(working_dir, *args, **kwargs)
+
     def get_input_embeddings(self) -> nn.Module:
         embeddings: nn.Module = self.encoder.get_input_embeddings()
         return embeddings
@@ -159,7 +165,9 @@ class ScopeModel(RemoteCodeShim, PreTrainedModel):
         words = self.word_projection(average_tokens(tokens, word_tokens))
         if self.word_features is not None:
             tables = torch.arange(WORD_FEATURES, device=words.device) * WORD_FEATURE_VALUES
-            words = words + self.word_features((word_features + tables).flatten(0, 1)).view_as(words)
+            words = words + self.word_features((word_features + tables).flatten(0, 1)).view_as(
+                words
+            )
         words = self.dropout(self.word_norm(words))
 
         graph = context_graph(word_heads, word_groups, word_heads >= 0, self.config.edge_kinds)
@@ -208,7 +216,5 @@ def average_tokens(tokens: Tensor, word_tokens: Tensor) -> Tensor:
 
 def _no_pooler(config: PreTrainedConfig) -> dict[str, bool]:
     """An unused pooler has weights without gradients, which breaks distributed training."""
-    from transformers import MODEL_MAPPING
-
     accepted = inspect.signature(MODEL_MAPPING[type(config)].__init__).parameters
     return {"add_pooling_layer": False} if "add_pooling_layer" in accepted else {}

@@ -1,6 +1,5 @@
 """Text in, model inputs out."""
 
-import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,8 +21,6 @@ from hf_scope.text.windows import align, split_windows
 
 if TYPE_CHECKING:
     from datasets import Dataset
-
-logger = logging.getLogger(__name__)
 
 # The model's inputs for one window, and "word_offsets": [words, 2] into the document.
 EncodedWindow = dict[str, NDArray[Any]]
@@ -96,7 +93,9 @@ class ScopeProcessor(RemoteCodeShim, ProcessorMixin):
         split = [list(split_passages(text)) for text in texts]
         flat = [passage.text for passages in split for passage in passages]
         parses = iter(
-            parse_cached(flat, self.parser, parse_cache) if parse_cache else parse(flat, self.parser)
+            parse_cached(flat, self.parser, parse_cache)
+            if parse_cache
+            else parse(flat, self.parser)
         )
         return [
             [w for passage in passages for w in self.encode_passage(passage, next(parses))]

@@ -66,7 +66,9 @@ class PromptEncoder:
             marked = marked[: limit // 6] + marked[-(limit // 6) :]
         fields = {"answer": marked, "title": self.text_ids(answer.title or "")[: limit // 8]}
         frame = self.tokenizer.num_special_tokens_to_add()
-        room = limit - frame - sum(len(ids) + len(fields.get(f or "", ())) for ids, f in self._parts)
+        room = (
+            limit - frame - sum(len(ids) + len(fields.get(f or "", ())) for ids, f in self._parts)
+        )
         left, right = self.text_ids(before[-reach:]), self.text_ids(after[:reach])
         fields["after"] = right[: max(room // 3, room - len(left))]
         fields["before"] = left[max(len(left) - (room - len(fields["after"])), 0) :]
@@ -92,7 +94,9 @@ class PromptEncoder:
         source = one_line(" ".join((*surroundings(answer), answer.title or "")))
         words = set(re.findall(r"\w+", source))
         originals = {self.spell(word): word for word in sorted(words)}
-        return re.sub(r"\w+", lambda m: m[0] if m[0] in words else originals.get(m[0], m[0]), question)
+        return re.sub(
+            r"\w+", lambda m: m[0] if m[0] in words else originals.get(m[0], m[0]), question
+        )
 
     def _spell_character(self, character: str) -> str:
         ids = self.tokenizer.encode(character, add_special_tokens=False)

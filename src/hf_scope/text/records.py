@@ -1,7 +1,7 @@
 """The records that travel between the parts, and the checks on spans that users give."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from numbers import Integral
 from typing import Any, TypedDict
 
@@ -26,11 +26,52 @@ class Document:
     metadata: dict[str, Any] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Pair:
+    """A question with its answer; docs/reference.md describes the fields."""
+
+    format_version: int = 1
+    id: str
+    document_id: str
+    passage_id: str
+    source: str | None
+    title: str | None
+    page: int | None = None
+    context: str
+    question: str
+    question_type: str | None = None
+    answers: dict[str, list[Any]]
+    context_start: int
+    scores: dict[str, float | None]
+    flags: list[str]
+    metadata: dict[str, Any]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
 def span_offsets(spans: Any, context: str | None, where: str) -> list[tuple[int, int]]:
     """The `(start, end)` of each span, checked against `context` where there is one."""
     if isinstance(spans, str | Mapping) or not isinstance(spans, Iterable):
         raise ValueError(f"{where}: the spans must be a list, not {type(spans).__name__}")
     return [_offsets(span, context, where) for span in spans]
+
+
+def bare_spans(
+    predictions: Sequence[Any], contexts: Sequence[Any] | None = None
+) -> list[list[dict[str, int]]]:
+    """Each text's spans, checked, with `start` and `end` alone: evaluate refuses other keys."""
+    if contexts is not None:
+        if len(contexts) != len(predictions):
+            raise ValueError(f"got {len(predictions)} lists of spans for {len(contexts)} contexts")
+        for number, context in enumerate(contexts):
+            if not isinstance(context, str):
+                raise ValueError(f"text {number}: the context is {type(context).__name__}")
+    texts = [None] * len(predictions) if contexts is None else contexts
+    return [
+        [{"start": start, "end": end} for start, end in span_offsets(spans, text, f"text {number}")]
+        for number, (spans, text) in enumerate(zip(predictions, texts, strict=True))
+    ]
 
 
 def _offsets(span: Any, context: str | None, where: str) -> tuple[int, int]:
@@ -44,7 +85,7 @@ def _offsets(span: Any, context: str | None, where: str) -> tuple[int, int]:
     if context is not None:
         if end > len(context):
             raise ValueError(
-                f"{where}: the span {start}:{end} lies outside its text of {len(context)} characters"
+                f"{where}: the span {start}:{end} lies outside its text (0:{len(context)})"
             )
         if span.get("text") not in (None, context[start:end]):
             raise ValueError(

@@ -19,7 +19,9 @@ def _splitter() -> "Language":
     import spacy
 
     unused = ["tok2vec", "tagger", "parser", "attribute_ruler", "lemmatizer", "ner"]
-    return spacy.load(locate_parser(DEFAULT_PARSER), exclude=unused, enable=["senter"])
+    nlp = spacy.load(locate_parser(DEFAULT_PARSER), exclude=unused)
+    nlp.enable_pipe("senter")
+    return nlp
 
 
 @lru_cache(maxsize=64)

@@ -40,7 +40,9 @@ def split_windows(
         if stop <= first:
             end = int(word_tokens[first, 1])
             for at in range(begin, end, max_tokens):
-                yield Window(slice(first, first + 1), slice(at, min(at + max_tokens, end)), first + 1)
+                yield Window(
+                    slice(first, first + 1), slice(at, min(at + max_tokens, end)), first + 1
+                )
             first += 1
             continue
         if stop < count:

@@ -6,7 +6,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from transformers import PrinterCallback, ProgressCallback, Trainer
+import torch
+from transformers import PrinterCallback, ProgressCallback, Trainer, TrainerCallback
 
 from hf_scope.backends.devices import has_fast_bfloat16, resolve_device
 
@@ -28,7 +29,9 @@ def claim_run(output: Path, settings: dict[str, Any], resume: bool) -> Path:
             raise FileExistsError(f"{output} holds an unfinished run: continue it with --resume")
         saved = json.loads(record.read_bytes())["settings"]
         if changed := sorted(key for key in saved | wanted if saved.get(key) != wanted.get(key)):
-            raise ValueError(f"cannot resume {output}: changed since it began: {', '.join(changed)}")
+            raise ValueError(
+                f"cannot resume {output}: changed since it began: {', '.join(changed)}"
+            )
     elif output.exists() and any(path != work for path in output.iterdir()):
         raise FileExistsError(f"{output} is not empty: choose another output folder")
     else:
@@ -38,9 +41,11 @@ def claim_run(output: Path, settings: dict[str, Any], resume: bool) -> Path:
     return work
 
 
-def last_checkpoint(work: Path) -> str | None:
+def _last_checkpoint(work: Path) -> str | None:
     """The newest whole checkpoint: the Trainer writes trainer_state.json last."""
-    whole = [path.parent for path in work.glob("checkpoint-*/trainer_state.json") if path.stat().st_size]
+    whole = [
+        path.parent for path in work.glob("checkpoint-*/trainer_state.json") if path.stat().st_size
+    ]
     return str(max(whole, key=lambda path: int(path.name.split("-")[1]))) if whole else None
 
 
@@ -63,8 +68,22 @@ class _Progress(ProgressCallback):
             logger.info("step %d: %s", state.global_step, ", ".join(figures))
 
 
-def log_to_stderr(trainer: Trainer) -> None:
-    """The Trainer's own callbacks print to standard output, which is for results."""
+class _SeedEachEpoch(TrainerCallback):
+    """The sampler that groups by length draws an epoch's order from torch's global state."""
+
+    def on_epoch_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        torch.manual_seed(1000 * args.seed + int(state.epoch or 0))
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        if state.epoch % 1 == 0:  # A checkpoint made here restores its state after the above.
+            self.on_epoch_begin(args, state, control)
+
+
+def train_or_resume(trainer: Trainer) -> None:
+    """Train from the last checkpoint, if any, with the batches that an unbroken run would get."""
+    # The Trainer's own callbacks print to standard output, which is for results.
     trainer.remove_callback(PrinterCallback)
     trainer.remove_callback(ProgressCallback)
     trainer.add_callback(_Progress)
+    trainer.add_callback(_SeedEachEpoch)
+    trainer.train(resume_from_checkpoint=_last_checkpoint(Path(trainer.args.output_dir)))

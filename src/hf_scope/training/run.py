@@ -17,7 +17,7 @@ from hf_scope.extractor.processing import ScopeProcessor
 from hf_scope.training.metrics import span_metrics
 from hf_scope.training.parameters import frozen_in_bfloat16, make_optimizer, prepare_encoder
 from hf_scope.training.prior import estimate_prior
-from hf_scope.training.resuming import claim_run, hardware_arguments, last_checkpoint, log_to_stderr
+from hf_scope.training.resuming import claim_run, hardware_arguments, train_or_resume
 from hf_scope.training.settings import Recipe
 
 logger = logging.getLogger(__name__)
@@ -35,8 +35,12 @@ def train_extractor(
     parse_cache: Path | None = None,
 ) -> dict[str, Any]:
     """Train on rows of `context` and `spans`, save to `output`, and return the run's summary."""
-    data = Hasher.hash([list(rows[name]) for rows in (train, tuning) for name in ("context", "spans")])
-    work = claim_run(output, {**model.config.to_diff_dict(), **asdict(recipe), "data": data}, resume)
+    data = Hasher.hash(
+        [list(rows[name]) for rows in (train, tuning) for name in ("context", "spans")]
+    )
+    work = claim_run(
+        output, {**model.config.to_diff_dict(), **asdict(recipe), "data": data}, resume
+    )
     encoded, encoded_tuning = (
         processor.encode_dataset(rows, parse_cache=parse_cache or work / "parses.sqlite")
         for rows in (train, tuning)
@@ -86,9 +90,8 @@ def fit(
         callbacks=[CorrectionLogger()],
         data_collator=ScopeCollator(pad_to_multiple_of=_safe_multiple(processor)),
     )
-    log_to_stderr(trainer)
     with frozen_in_bfloat16(model, enabled=arguments.bf16):
-        trainer.train(resume_from_checkpoint=last_checkpoint(work))
+        train_or_resume(trainer)
         history = [entry for entry in trainer.state.log_history if "eval_f1" in entry]
         fresh = history and history[-1]["step"] == trainer.state.global_step
         scores = history[-1] if fresh else trainer.evaluate()
@@ -122,7 +125,9 @@ class CorrectionLogger(TrainerCallback):
         model = kwargs["model"]
         if model.risk_batches:
             rate = model.corrected_batches / model.risk_batches
-            kwargs["logs"]["negative_risk_rate"] = state.log_history[-1]["negative_risk_rate"] = rate
+            kwargs["logs"]["negative_risk_rate"] = state.log_history[-1]["negative_risk_rate"] = (
+                rate
+            )
             model.risk_batches = model.corrected_batches = 0
 
 

@@ -1,0 +1,87 @@
+"""Options that several commands share."""
+
+import argparse
+import codecs
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+
+def given(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    """The options that the user set, so that each default stands once, in the library."""
+    return {name: value for name in names if (value := getattr(args, name, None)) is not None}
+
+
+def add_inputs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs",
+        nargs="*",
+        default=["-"],
+        metavar="INPUT",
+        help="text or JSON Lines files, or folders of them; '-' or none for standard input",
+    )
+    parser.add_argument("--text-field", help="a row's text (default: text, context or content)")
+    parser.add_argument("--encoding", type=encoding, help="default: UTF-8, UTF-16 or cp1252")
+
+
+def add_output(parser: argparse.ArgumentParser, formats: bool = False) -> None:
+    parser.add_argument("-o", "--output", type=Path, help="default: standard output")
+    parser.add_argument("--overwrite", action="store_true", help="replace an existing output")
+    if formats:
+        parser.add_argument(
+            "--format", choices=["jsonl", "text"], help="default: text on a terminal, else jsonl"
+        )
+
+
+def add_dataset(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "dataset", help="squad, drop, or a file: SQuAD's JSON, or JSON Lines of context and spans"
+    )
+    parser.add_argument(
+        "--data-dir", help="a folder with the official files, instead of a download"
+    )
+
+
+def add_device(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--device", default="auto", help="cpu, cuda, mps (default: the best there)")
+
+
+def add_extractor(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--model", default="small", help="small (default), base, a folder or Hub id"
+    )
+    parser.add_argument(
+        "--threshold", type=float, help="a span's least score (default: the model's)"
+    )
+    add_device(parser)
+
+
+DECODING = ("threshold", "top_k", "allow_overlap")
+
+
+def add_decoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--top-k", type=int, help="at most this many spans a document")
+    parser.add_argument("--allow-overlap", action="store_true", help="keep overlapping spans too")
+    parser.add_argument("--batch-size", type=int, default=8, help="windows at a time (default: 8)")
+
+
+PARTS = ("generator", "reader", "salience", "device", "precision")
+
+
+def add_parts(parser: argparse.ArgumentParser, precision: str) -> None:
+    parser.add_argument("--generator", help="paper, a folder, a Hub id, or openai:MODEL[@URL]")
+    parser.add_argument("--reader", help="paper, a folder or a Hub id")
+    parser.add_argument("--salience", help="a folder or a Hub id")
+    parser.add_argument(
+        "--precision",
+        choices=["auto", "float32", "bfloat16"],
+        default=precision,
+        help=f"of those three; auto is bfloat16 where that is fast (default: {precision})",
+    )
+
+
+def encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError:
+        raise ValueError(name) from None
