@@ -10,7 +10,11 @@ from typing import Any
 
 import torch
 from datasets import Dataset
-from hf_scope.dataset_scripts import load_dataset
+from hf_scope import ScopeModel, ScopeProcessor, load_dataset
+from hf_scope.extractor.inference import Extractor
+from hf_scope.pretrained.loading import load_extractor
+from hf_scope.training.run import train_extractor
+from hf_scope.training.settings import Recipe
 from hf_scope.dataset_scripts.squad import Squad
 
 from hf_scope.formats.qa_datasets import Paragraph, read_paragraphs
@@ -36,6 +40,21 @@ def squad_paragraphs(data: Path, name: str) -> list[Paragraph]:
     if not (path := Squad.find(data, name)):
         raise FileNotFoundError(f"{data}: holds no {name}")
     return list(read_paragraphs(path))
+
+
+def trained(
+    name: str,
+    start: tuple[ScopeModel, ScopeProcessor],
+    train: Dataset,
+    tuning: Dataset,
+    recipe: Recipe,
+    work: Path,
+) -> Extractor:
+    """The extractor in `work / name`, after training it, or finishing its run, if need be."""
+    if not (work / name / "training.json").exists():
+        cache = work / "parses.sqlite"
+        train_extractor(*start, train, tuning, work / name, recipe, resume=True, parse_cache=cache)
+    return load_extractor(work / name)
 
 
 def record(name: str, result: dict[str, Any]) -> None:

@@ -37,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--no-encoder-dropout", dest="encoder_dropout", action="store_false", help="faster on a CPU"
     )
+    add("--plain-after", type=int, metavar="STEP", help="finish with the plain loss from this step")
     add("--min-spans", type=float, help="the threshold must give this many spans a paragraph")
     add("--save-steps", type=int, help="steps between checkpoints (default: 200)")
     add("--seed", type=int, help="default: 0")

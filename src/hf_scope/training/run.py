@@ -87,7 +87,7 @@ def fit(
         eval_dataset=tuning,
         compute_metrics=span_metrics(tuning, min_spans=recipe.min_spans),
         optimizers=(make_optimizer(model, recipe), None),
-        callbacks=[CorrectionLogger()],
+        callbacks=[CorrectionLogger(), _PlainAfter(recipe.plain_after)],
         data_collator=ScopeCollator(pad_to_multiple_of=_safe_multiple(processor)),
     )
     with frozen_in_bfloat16(model, enabled=arguments.bf16):
@@ -129,6 +129,22 @@ class CorrectionLogger(TrainerCallback):
                 rate
             )
             model.risk_batches = model.corrected_batches = 0
+
+
+class _PlainAfter(TrainerCallback):
+    """From a given step on, use plain cross-entropy: late nnPU corrections blur the ranking."""
+
+    def __init__(self, step: int | None) -> None:
+        self.step = step
+
+    def on_step_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        config = kwargs["model"].config
+        self.configured = config.loss
+        if self.step is not None and state.global_step >= self.step:
+            config.loss = "plain"
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        kwargs["model"].config.loss = self.configured  # What is saved is what fine-tuning uses.
 
 
 def _safe_multiple(processor: ScopeProcessor) -> int:

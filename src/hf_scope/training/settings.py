@@ -14,6 +14,7 @@ class Recipe:
     frozen_layers: int = 0
     lora_rank: int = 0
     encoder_dropout: bool = True
+    plain_after: int | None = None
     min_spans: float = 0.0
     save_steps: int = 200
     seed: int = 0
