@@ -50,7 +50,7 @@ def lmqg(data: Path) -> Iterator[Rated]:
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--questions", type=int, default=400, help="of each data set")
+    parser.add_argument("--questions", type=int, default=300, help="of each data set")
     args = parser.parse_args()
 
     device = resolve_device()

@@ -10,14 +10,14 @@ from typing import Any
 
 import torch
 from datasets import Dataset
+from hf_scope.dataset_scripts.squad import Squad
+
 from hf_scope import ScopeModel, ScopeProcessor, load_dataset
 from hf_scope.extractor.inference import Extractor
+from hf_scope.formats.qa_datasets import Paragraph, read_paragraphs
 from hf_scope.pretrained.loading import load_extractor
 from hf_scope.training.run import train_extractor
 from hf_scope.training.settings import Recipe
-from hf_scope.dataset_scripts.squad import Squad
-
-from hf_scope.formats.qa_datasets import Paragraph, read_paragraphs
 
 RESULTS = Path(__file__).with_name("results")
 

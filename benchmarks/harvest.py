@@ -14,7 +14,7 @@ JUDGE = "distilbert/distilbert-base-cased-distilled-squad"
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--paragraphs", type=int, default=150)
+    parser.add_argument("--paragraphs", type=int, default=100)
     parser.add_argument(
         "--skip", type=int, default=100, help="the first 100 are for trying settings"
     )

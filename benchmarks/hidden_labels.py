@@ -30,7 +30,9 @@ def compare(train: Dataset, tuning: Dataset, test: Dataset, share: float, work: 
     for loss in ("nnpu", "plain"):
         settings = {"loss": loss, "missing_rate": 1 - (1 - SQUAD_MISSING_RATE) * (1 - share)}
         start = start_from(BACKBONES["small"], settings, RECIPE.seed)
-        extractor = trained(f"hidden-{share}-{loss}", start, hide(train, share), tuning, RECIPE, work)
+        extractor = trained(
+            f"hidden-{share}-{loss}", start, hide(train, share), tuning, RECIPE, work
+        )
         tuned = extractor.decoding().threshold
         found = list(extractor.extract(test["context"], extractor.decoding(min(tuned, 0.5))))
         for rule, threshold in (("at 0.5", 0.5), ("tuned", tuned)):
@@ -48,7 +50,10 @@ def main() -> None:
     train = train.shuffle(seed=0).select(range(args.paragraphs))
     tuning = tuning.shuffle(seed=0)
     halves = tuning.select(range(240)), tuning.select(range(240, len(tuning)))
-    record("hidden-labels", {f"{share:.0%} hidden": compare(train, *halves, share, args.work) for share in (0.5, 0.75)})
+    record(
+        "hidden-labels",
+        {f"{share:.0%} hidden": compare(train, *halves, share, args.work) for share in (0.5, 0.75)},
+    )
 
 
 if __name__ == "__main__":

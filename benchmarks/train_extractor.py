@@ -10,7 +10,9 @@ from hf_scope.training.splits import split_tuning
 
 BACKBONES = {"small": "sentence-transformers/all-MiniLM-L6-v2", "base": "FacebookAI/roberta-base"}
 RECIPES = {
-    "small": Recipe(epochs=2, learning_rate=2e-4, encoder_dropout=False, plain_after=2400, min_spans=4.5),
+    "small": Recipe(
+        epochs=2, learning_rate=2e-4, encoder_dropout=False, plain_after=2400, min_spans=4.5
+    ),
     "base": Recipe(
         epochs=1.5,
         learning_rate=3e-4,

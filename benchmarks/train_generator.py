@@ -59,7 +59,7 @@ def examples(data: Path, chance: random.Random) -> Iterator[tuple[Answer, str]]:
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--backbone", default="google/flan-t5-base")
-    parser.add_argument("--examples", type=int, default=12_000)
+    parser.add_argument("--examples", type=int, default=9600)
     parser.add_argument("--name", default="generator", help="of the model folder under --work")
     args = parser.parse_args()
 

@@ -1,5 +1,6 @@
 """Train the salience model: a LoRA adapter and a classifier on MiniLM, on CNN/DailyMail."""
 
+import random
 import re
 from itertools import pairwise
 from typing import Any
@@ -16,7 +17,6 @@ from benchmarks.adapters import train_adapter
 from benchmarks.common import arguments
 from benchmarks.news import Article, read_articles
 from benchmarks.pack import MODELS
-from hf_scope.extractor.losses import IGNORED
 from hf_scope.questions.salience import sentence_windows
 
 BACKBONE, _, RANK = MODELS["salience"]
@@ -51,19 +51,21 @@ def main() -> None:
         id2label={0: "other", 1: "salient"},
         hidden_dropout_prob=0.0,
         attention_probs_dropout_prob=0.0,
+        attn_implementation="eager",
     )
-    rows = []
+    rows, chance = [], random.Random(0)
     for article in read_articles(args.data, "validation"):
         salient = oracle(article)
-        for window in sentence_windows(article.sentences, tokenizer):
-            labels = [IGNORED] * len(window.input_ids)
-            for place, index in window.marks.items():
-                labels[place] = int(index in salient)
+        first, *later = sentence_windows(article.sentences, tokenizer)
+        for window in [first, *chance.sample(later, min(len(later), 1))]:  # To save time.
+            labels = [
+                int(i in salient) for i, place in window.places for _ in window.input_ids[place]
+            ]
             rows.append(window.inputs(model.config) | {"labels": labels})
     lora = peft.LoraConfig(
         r=RANK,
         lora_alpha=16,
-        target_modules=r".*layer\.[2-5]\..*(query|value|dense)",
+        target_modules=["position_embeddings", "query", "value", "dense"],
         task_type="TOKEN_CLS",
     )
     model = train_adapter(
@@ -73,7 +75,7 @@ def main() -> None:
         DataCollatorForTokenClassification(tokenizer, pad_to_multiple_of=16),
         args.work / "salience-checkpoints",
         num_train_epochs=1,
-        per_device_train_batch_size=4,
+        per_device_train_batch_size=8,
         learning_rate=1e-3,
     )
     model.save_pretrained(args.work / "salience")

@@ -6,6 +6,7 @@ import torch
 
 import hf_scope
 from hf_scope.extractor.decoding import Candidate
+from hf_scope.questions.protocols import ScoredQuestion
 from support import awkward
 from support.parts import Cloze, Lead, Oracle, Scripted
 
@@ -64,6 +65,7 @@ def test_a_pair_has_every_field(harvester):
         ({"generator": Scripted(lambda a: [])}, "no_question"),
         ({"generator": Scripted(lambda a: ["A statement."])}, "no_question"),
         ({"generator": Scripted(lambda a: [f"What came in {a.text}?"])}, "contains_answer"),
+        ({"generator": Scripted(lambda a: [ScoredQuestion("When?", 0.7)])}, "low_confidence"),
         ({"reader": Oracle(lambda *_: None)}, "no_answer"),
         ({"reader": Oracle(lambda *_: (0, 23))}, "other_answer"),
         ({"reader": Oracle(confidence=0.3)}, "low_score"),

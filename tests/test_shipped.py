@@ -47,11 +47,15 @@ def test_good_answers(shipped):
 
 def test_batched_equals_one_by_one(shipped):
     for text, together in zip(HARD, shipped(HARD), strict=True):
-        assert together == [span | {"score": pytest.approx(span["score"], abs=1e-4)} for span in shipped(text)]
+        assert together == [
+            span | {"score": pytest.approx(span["score"], abs=1e-4)} for span in shipped(text)
+        ]
 
 
 def test_a_wrapped_line_changes_no_answer(shipped):
-    assert texts(shipped(awkward.WRAPPED)) == texts(shipped(" ".join(awkward.WRAPPED.split()))) != []
+    assert (
+        texts(shipped(awkward.WRAPPED)) == texts(shipped(" ".join(awkward.WRAPPED.split()))) != []
+    )
 
 
 def test_the_end_of_a_long_text_has_answers(shipped):
@@ -110,18 +114,26 @@ def test_the_metrics_load_by_bare_name_from_any_folder(monkeypatch, tmp_path):
 def test_the_snippets_run(page, monkeypatch):
     monkeypatch.chdir(ROOT)
     monkeypatch.setattr("evaluate.config.HF_EVALUATE_OFFLINE", True)
-    snippets = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+    snippets = re.findall(
+        r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL
+    )
     assert snippets
     exec("\n".join(snippets), {})
 
 
 def test_the_wheel_works_outside_the_checkout(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "dist", "*.egg-info"))
+    shutil.copytree(
+        ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "dist", "*.egg-info")
+    )
     python("-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "-w", tmp_path, source)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site)
-    for ours, installed in [("src", ""), ("metrics", "hf_scope/metrics"), ("dataset_scripts", "hf_scope/dataset_scripts")]:
+    for ours, installed in [
+        ("src", ""),
+        ("metrics", "hf_scope/metrics"),
+        ("dataset_scripts", "hf_scope/dataset_scripts"),
+    ]:
         files = [path.relative_to(source / ours) for path in (source / ours).rglob("*.*")]
         wanted = [path for path in files if not re.search("egg-info|__pycache__", str(path))]
         assert [path for path in wanted if not (site / installed / path).exists()] == []

@@ -6,7 +6,15 @@ from pathlib import Path
 
 from hf_scope_cli import options, streams, terminal
 
-_SETTINGS = ("model", "threshold", "pairs_per_passage", "min_score", "temperature", "seed")
+_SETTINGS = (
+    "model",
+    "threshold",
+    "pairs_per_passage",
+    "min_confidence",
+    "min_score",
+    "temperature",
+    "seed",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_output(parser, formats=True)
     parser.add_argument("--dropped", type=Path, metavar="FILE", help="write the dropped pairs here")
     parser.add_argument("--pairs-per-passage", type=int, metavar="N", help="keep the best N")
+    parser.add_argument("--min-confidence", type=float, help="the generator's (default: 0.72)")
     parser.add_argument("--min-score", type=float, help="the least score_q (default: 0.5)")
     parser.add_argument("--temperature", type=float, help="above 0, questions are sampled")
     parser.add_argument("--seed", type=int, help="for sampled questions (default: 0)")

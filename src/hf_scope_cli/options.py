@@ -25,7 +25,7 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
 
 
 def add_output(parser: argparse.ArgumentParser, formats: bool = False) -> None:
-    parser.add_argument("-o", "--output", type=Path, help="default: standard output")
+    parser.add_argument("-o", "--output", type=output_path, help="default: standard output")
     parser.add_argument("--overwrite", action="store_true", help="replace an existing output")
     if formats:
         parser.add_argument(
@@ -51,7 +51,7 @@ def add_extractor(parser: argparse.ArgumentParser) -> None:
         "--model", default="small", help="small (default), base, a folder or Hub id"
     )
     parser.add_argument(
-        "--threshold", type=float, help="a span's least score (default: the model's)"
+        "--threshold", type=float, help="a span's least score (default: from the model)"
     )
     add_device(parser)
 
@@ -78,6 +78,10 @@ def add_parts(parser: argparse.ArgumentParser, precision: str) -> None:
         default=precision,
         help=f"of those three; auto is bfloat16 where that is fast (default: {precision})",
     )
+
+
+def output_path(name: str) -> Path | None:
+    return None if name == "-" else Path(name)
 
 
 def encoding(name: str) -> str:

@@ -23,7 +23,7 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     """Whether the hardware computes in bfloat16; emulated, it is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def resolve_dtype(precision: str, device: torch.device) -> torch.dtype:

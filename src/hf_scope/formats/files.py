@@ -36,7 +36,7 @@ def read_text(path: str | Path, encoding: str | None = None) -> str:
 
 def parse_json(text: str, where: str) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text, parse_constant=lambda _: None)  # NaN could not be written back.
     except RecursionError:
         raise ValueError(f"{where}: the JSON is nested too deeply") from None
     except ValueError as error:

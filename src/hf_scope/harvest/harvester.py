@@ -30,8 +30,10 @@ class Harvester:
         model: The extractor: "small", "base", a folder or a Hub id.
         generator, reader, salience: "paper", a Hub id, a folder or your own object; the
             generator may also be "openai:MODEL" or "openai:MODEL@URL".
-        threshold: The least score of a span to ask about. By default, the extractor's own.
+        threshold: The least score of a span to ask about. By default two thirds of the
+            extractor's own, since verification weeds out the weaker spans.
         pairs_per_passage: Keep at most this many, the most question-worthy.
+        min_confidence: The generator's least confidence in its question, where it gives one.
         min_score: The least `score_q`, the reader's confidence in the answer.
         keep_dropped: Also yield the pairs that fail, with the flag "dropped" and the reason.
         temperature: Above 0, questions are sampled, from `seed`.
@@ -51,6 +53,7 @@ class Harvester:
         salience: Name | SalienceScorer | None = None,
         threshold: float | None = None,
         pairs_per_passage: int | None = None,
+        min_confidence: float = 0.72,
         min_score: float = 0.5,
         keep_dropped: bool = False,
         temperature: float = 0.0,
@@ -60,11 +63,14 @@ class Harvester:
     ) -> None:
         if pairs_per_passage is not None and pairs_per_passage < 1:
             raise ValueError(f"pairs_per_passage must be 1 or more, got {pairs_per_passage}")
-        if not 0 <= min_score <= 1:
-            raise ValueError(f"min_score must be from 0 to 1, got {min_score}")
+        for name, least in (("min_confidence", min_confidence), ("min_score", min_score)):
+            if not 0 <= least <= 1:
+                raise ValueError(f"{name} must be from 0 to 1, got {least}")
         if not temperature >= 0:
             raise ValueError(f"temperature must not be negative, got {temperature}")
         self._extractor = load_extractor(str(model), device)
+        if threshold is None:
+            threshold = self._extractor.model.config.threshold * 2 / 3
         self._decoding = self._extractor.decoding(threshold)
         self._parts = Parts(
             generator,
@@ -75,7 +81,8 @@ class Harvester:
             temperature=temperature,
             seed=seed,
         )
-        self._limit, self._min_score = pairs_per_passage, min_score
+        self._limit = pairs_per_passage
+        self._min_confidence, self._min_score = min_confidence, min_score
         self._keep_dropped, self._seed = keep_dropped, seed
         self.counts = Counter(documents=0, passages=0, spans=0, kept=0)
         self.dropped: Counter[str] = Counter()
@@ -119,11 +126,13 @@ class Harvester:
 
         with torch.random.fork_rng():
             torch.manual_seed(int(_digest(self._seed, passage_id), 16))
-            questions = self._parts.ask([span for span, _ in spans], 1)
+            replies = self._parts.ask([span for span, _ in spans], 1)
+        questions = [reply[0] if reply else "" for reply in replies]
         trials = [
-            screen(Trial(span, span, score, own[0] if own else ""))
-            for (span, score), own in zip(spans, questions, strict=True)
+            Trial(span, span, score, question.strip(), getattr(question, "confidence", None))
+            for (span, score), question in zip(spans, questions, strict=True)
         ]
+        trials = [screen(trial, self._min_confidence) for trial in trials]
         readings = self._parts.read([t.question for t in trials if not t.dropped], context)
         return [
             t if t.dropped else verify(t, readings[t.question], self._min_score) for t in trials

@@ -13,6 +13,7 @@ _MAX_QUESTION_CHARS = 300
 DROP_REASONS = (
     "no_question",
     "contains_answer",
+    "low_confidence",
     "no_answer",
     "other_answer",
     "low_score",
@@ -30,18 +31,21 @@ class Trial:
     answer: Answer
     extractor_score: float
     question: str
+    confidence: float | None = None
     score_q: float | None = None
     agreement: float | None = None
     dropped: str | None = None
 
 
-def screen(trial: Trial) -> Trial:
+def screen(trial: Trial, min_confidence: float = 0.0) -> Trial:
     """What can be told without the reader."""
     question = trial.question
     if not question.endswith(("?", "？")) or len(question) > _MAX_QUESTION_CHARS:
         return replace(trial, dropped="no_question")
     if contains_answer(question, trial.answer.text):
         return replace(trial, dropped="contains_answer")
+    if trial.confidence is not None and trial.confidence < min_confidence:
+        return replace(trial, dropped="low_confidence")
     return trial
 
 
@@ -64,7 +68,10 @@ def verify(trial: Trial, reading: Reading, min_score: float) -> Trial:
 def _settle_boundaries(span: Answer, read: Answer, agreement: float) -> Answer:
     """The reader's, unless they differ only by punctuation or leave a bracket or quote open."""
     text = read.text
-    unbalanced = text.count("(") != text.count(")") or text.count('"') % 2 == 1
+    unbalanced = (
+        any(text.count(a) != text.count(b) for a, b in zip("(“", ")”", strict=True))
+        or text.count('"') % 2 == 1
+    )
     stray = agreement == 1 and not (text[0].isalnum() and text[-1].isalnum())
     overlaps = read.start < span.end and span.start < read.end
     return span if overlaps and (unbalanced or stray) else read

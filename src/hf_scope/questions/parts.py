@@ -74,7 +74,7 @@ class Parts:
         replies = self.generator.generate(answers, count) if answers else []
         if len(replies) != len(answers) or any(isinstance(reply, str) for reply in replies):
             raise ValueError("the generator must return a list of questions for each answer")
-        return [list(dict.fromkeys(filter(None, map(str.strip, r))))[:count] for r in replies]
+        return [list(dict.fromkeys(filter(str.strip, reply)))[:count] for reply in replies]
 
     def read(self, questions: Sequence[str], context: str) -> dict[str, Reading]:
         """The reading of each distinct question."""

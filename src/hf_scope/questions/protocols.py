@@ -19,6 +19,17 @@ class Answer:
         return self.context[self.start : self.end]
 
 
+class ScoredQuestion(str):
+    """A question with its generator's `confidence`, the geometric mean of token probabilities."""
+
+    confidence: float
+
+    def __new__(cls, text: str, confidence: float) -> "ScoredQuestion":
+        question = super().__new__(cls, text)
+        question.confidence = confidence
+        return question
+
+
 class Reading(TypedDict):
     """A reader's reply.
 

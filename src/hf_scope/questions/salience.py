@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -12,16 +13,16 @@ from hf_scope.pretrained.loading import load_stock
 from hf_scope.text.batching import batched, by_length
 from hf_scope.text.cleaning import one_line
 
-MAX_TOKENS = 512
+MAX_TOKENS = 256
 
 
 @dataclass
 class SentenceWindow:
-    """`marks` maps the place of each [CLS] to the index of the sentence that follows it."""
+    """`places` holds the index of each sentence in the window, with the range of its tokens."""
 
     continues: bool
     input_ids: list[int] = field(default_factory=list)
-    marks: dict[int, int] = field(default_factory=dict)
+    places: list[tuple[int, slice]] = field(default_factory=list)
 
     def inputs(self, config: Any) -> dict[str, list[int]]:
         """The token type tells a later window from a document's opening, which counts for more."""
@@ -42,13 +43,18 @@ def sentence_windows(sentences: Sequence[str], tokenizer: Any) -> list[SentenceW
         for piece in list(batched(ids, limit - 2)) or [[]]:
             if not windows or len(windows[-1].input_ids) + len(piece) + 2 > limit:
                 windows.append(SentenceWindow(continues=bool(windows)))
-            windows[-1].marks[len(windows[-1].input_ids)] = index
+            first = len(windows[-1].input_ids)
             windows[-1].input_ids += [tokenizer.cls_token_id, *piece, tokenizer.sep_token_id]
+            windows[-1].places.append((index, slice(first, len(windows[-1].input_ids))))
     return windows
 
 
 class SalienceModel:
-    """A token classifier whose label 1, at a sentence's [CLS], means "in the summary"."""
+    """A token classifier whose label 1 means "in the summary", averaged over each sentence.
+
+    BERTSum reads a sentence's [CLS] alone, but a sentence encoder such as MiniLM gives every
+    [CLS] of a window nearly the same vector.
+    """
 
     def __init__(self, name: str | Path, device: torch.device, dtype: torch.dtype) -> None:
         self.name = str(name)
@@ -67,8 +73,8 @@ class SalienceModel:
         probs = by_length(self._probs, [w for _, w in windows], lambda w: len(w.input_ids), 8)
         scores = [[0.0] * len(sentences) for sentences in documents]
         for (number, window), tokens in zip(windows, probs, strict=True):
-            for place, index in window.marks.items():
-                scores[number][index] = max(scores[number][index], tokens[place])
+            for index, place in window.places:
+                scores[number][index] = max(scores[number][index], fmean(tokens[place]))
         return scores
 
     @torch.inference_mode()

@@ -37,7 +37,7 @@ def score_context(
     for (start, end), answer, own, score_w in zip(
         offsets, answers, questions, worthiness, strict=True
     ):
-        tried = [(questionability(readings[q], answer.start, answer.end), q) for q in own]
+        tried = [(questionability(readings[q], answer.start, answer.end), str(q)) for q in own]
         score_q, question = max(tried, key=lambda item: item[0], default=(0.0, None))
         span = {"text": context[start:end], "start": start, "end": end}
         scored.append(span | fuse(score_q, score_w) | {"question": question})

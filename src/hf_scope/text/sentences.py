@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from hf_scope.text.cleaning import PARAGRAPH_BREAK
@@ -31,10 +32,12 @@ def split_sentences(text: str) -> Sentences:
     for passage in split_passages(text):
         at = 0
         for paragraph in _splitter().pipe(passage.text.split(PARAGRAPH_BREAK)):
-            found += [
-                (int(passage.starts[at + s.start_char]), int(passage.ends[at + s.end_char - 1]))
-                for s in paragraph.sents
-            ]
+            # The splitter sometimes cuts inside a run of characters, as in "Anti|-inflammatory".
+            firsts = [s.start for s in paragraph.sents if not s.start or s[0].nbor(-1).whitespace_]
+            for first, stop in pairwise([*firsts, len(paragraph)]):
+                sentence = paragraph[first:stop]
+                start, end = at + sentence.start_char, at + sentence.end_char
+                found.append((int(passage.starts[start]), int(passage.ends[end - 1])))
             at += len(paragraph.text) + 1
     return tuple(found)
 

@@ -24,7 +24,7 @@ def claim_run(output: Path, settings: dict[str, Any], resume: bool) -> Path:
     wanted = json.loads(json.dumps({k: v for k, v in settings.items() if k not in _MAY_CHANGE}))
     if int(os.environ.get("RANK", 0)) > 0:  # The first process checks for all.
         work.mkdir(parents=True, exist_ok=True)
-    elif record.exists():
+    elif _last_checkpoint(work):
         if not resume:
             raise FileExistsError(f"{output} holds an unfinished run: continue it with --resume")
         saved = json.loads(record.read_bytes())["settings"]
