@@ -102,6 +102,18 @@ def test_a_resumed_run_equals_an_unbroken_one(
     torch.testing.assert_close(*weights)
 
 
+def test_a_run_can_finish_on_the_plain_loss(cli, backbones, rows_file, tmp_path):
+    def train(name, *options):
+        start = ("--backbone", backbones["bert"], "--epochs", 2, *HEAD)
+        assert cli("train", rows_file, *start, "-o", tmp_path / name, *options)[0] == 0
+        return load_file(tmp_path / name / "model.safetensors")["pointer.output.weight"]
+
+    plain = train("plain", "--loss", "plain")
+    assert torch.equal(train("at once", "--plain-after", 0), plain)
+    assert not torch.equal(train("later", "--plain-after", 2), plain)
+    assert AutoConfig.from_pretrained(tmp_path / "later").loss == "nnpu"
+
+
 def test_a_bad_prior_is_one_line(cli, backbones, rows_file, tmp_path):
     result = cli(
         "train", rows_file, "--backbone", backbones["bert"], "--prior", 1.5, "-o", tmp_path / "m"

@@ -6,12 +6,12 @@ PRECISIONS = ("auto", "float32", "bfloat16")
 
 
 def resolve_device(name: str | torch.device | None = "auto") -> torch.device:
-    """ "auto" takes CUDA or MPS where there is one."""
+    """The name "auto" takes CUDA or MPS where there is one."""
     available = torch.accelerator.current_accelerator(check_available=True)
     if name in (None, "auto"):
         return available or torch.device("cpu")
     try:
-        device = torch.device(name)  # type: ignore[arg-type]
+        device = torch.device(name)
     except RuntimeError:
         raise ValueError(f"no such device: {name}; try cpu, cuda, cuda:1 or mps") from None
     if device.type != "cpu" and (available is None or device.type != available.type):
@@ -27,7 +27,7 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
 
 def resolve_dtype(precision: str, device: torch.device) -> torch.dtype:
-    """ "auto" is bfloat16 where that is fast. Never float16, in which T5 overflows."""
+    """For "auto", bfloat16 where that is fast. Never float16, in which T5 overflows."""
     if precision not in PRECISIONS:
         raise ValueError(f"precision must be one of {', '.join(PRECISIONS)}, got {precision!r}")
     halved = has_fast_bfloat16(device) if precision == "auto" else precision == "bfloat16"

@@ -43,7 +43,7 @@ def write_model_card(config: ScopeConfig, folder: str | Path) -> None:
     present = path.read_text(encoding="utf-8", errors="replace") if path.exists() else _MARK
     if _MARK not in present and _TEMPLATE_MARK not in present:
         return
-    tags = ModelCard(present).data.tags if _TEMPLATE_MARK in present else None
+    tags = ModelCard(present).data.get("tags") if _TEMPLATE_MARK in present else None
     on_hub = config.backbone and not Path(config.backbone).exists()
     metadata = ModelCardData(
         library_name="transformers",

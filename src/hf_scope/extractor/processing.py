@@ -64,7 +64,7 @@ class ScopeProcessor(RemoteCodeShim, ProcessorMixin):
         write_shim(save_directory)
         return super().save_pretrained(str(save_directory), push_to_hub=push_to_hub, **kwargs)
 
-    def __call__(self, text: str | Sequence[str], return_tensors: str = "pt") -> BatchFeature:  # type: ignore[override]
+    def __call__(self, text: str | Sequence[str], return_tensors: str = "pt") -> BatchFeature:
         """The windows of all texts as one padded batch, for `model(**batch)`."""
         if return_tensors != "pt":
             raise ValueError(f"return_tensors must be 'pt', got {return_tensors!r}")

@@ -121,4 +121,6 @@ def _context(row: Any) -> str:
 
 
 def _span(text: str, start: int) -> dict[str, Any]:
+    if not isinstance(text, str) or not isinstance(start, int):
+        raise TypeError(f"an answer needs a text and a whole offset, not {text!r} and {start!r}")
     return {"text": text, "start": start, "end": start + len(text)}

@@ -48,10 +48,10 @@ def train_extractor(
     model.config.labeled_prior = model.config.labeled_prior or estimate_prior(encoded)
     model.config.check()
     logger.info("π′ = %.5f, π = %.5f", model.config.labeled_prior, model.config.prior)
-    return fit(model, processor, encoded, encoded_tuning, output, work, recipe)
+    return _fit(model, processor, encoded, encoded_tuning, output, work, recipe)
 
 
-def fit(
+def _fit(
     model: ScopeModel,
     processor: ScopeProcessor,
     encoded: Dataset,
