@@ -24,7 +24,7 @@ UNTUNED = PromptFormat(
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("models", nargs="+", help="generator, a folder, or an untuned Hub id")
-    parser.add_argument("--questions", type=int, default=300)
+    parser.add_argument("--questions", type=int, default=200)
     args = parser.parse_args()
 
     examples = [

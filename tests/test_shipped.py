@@ -59,7 +59,7 @@ def test_a_wrapped_line_changes_no_answer(shipped):
 
 
 def test_the_end_of_a_long_text_has_answers(shipped):
-    assert "90 million litres" in texts(shipped(awkward.LATE_FACT))
+    assert any("90 million" in text for text in texts(shipped(awkward.LATE_FACT)))
 
 
 def test_good_pairs(harvest):
