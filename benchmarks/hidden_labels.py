@@ -43,7 +43,7 @@ def compare(train: Dataset, tuning: Dataset, test: Dataset, share: float, work: 
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--paragraphs", type=int, default=2400, help="to train on")
+    parser.add_argument("--paragraphs", type=int, default=2000, help="to train on")
     args = parser.parse_args()
 
     train, tuning = split_tuning(squad(args.data, "train"))

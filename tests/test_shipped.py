@@ -105,6 +105,7 @@ def test_the_metrics_load_by_bare_name_from_any_folder(monkeypatch, tmp_path):
     year, fragment = result["spans"][0]
     assert year["score_q"] > 0.8 > fragment["score_q"]
     assert "bakery" in year["question"]
+    assert re.fullmatch(r"hf-scope:generator-\w{16}", result["models"]["generator"])
     assert evaluate.load("answer_span").compute(predictions=[spans], references=[spans])["f1"] == 1
 
 

@@ -48,6 +48,11 @@ def checkpoint(name: str = "small") -> str:
     return str(cached_folder("models", key, lambda target: _build(source, target)))
 
 
+def full_name(name: str) -> str:
+    """A shipped model's name with its content's hash, which tells releases apart; others as is."""
+    return f"hf-scope:{Path(checkpoint(name)).name}" if name in shipped_names() else name
+
+
 def download_backbone(repo_id: str, revision: str) -> Path:
     try:
         return Path(snapshot_download(repo_id, revision=revision, allow_patterns=_BACKBONE_FILES))

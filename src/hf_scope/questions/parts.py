@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any
 
 from hf_scope.backends.devices import resolve_device, resolve_dtype
+from hf_scope.pretrained.checkpoints import full_name
 from hf_scope.questions.generator import Seq2SeqGenerator
 from hf_scope.questions.protocols import (
     Answer,
@@ -67,7 +68,9 @@ class Parts:
 
     def names(self) -> dict[str, str]:
         parts = {"generator": self.generator, "reader": self.reader, "salience": self.salience}
-        return {role: str(getattr(p, "name", type(p).__name__)) for role, p in parts.items()}
+        return {
+            role: full_name(str(getattr(p, "name", type(p).__name__))) for role, p in parts.items()
+        }
 
     def ask(self, answers: Sequence[Answer], count: int) -> list[list[str]]:
         """Up to `count` distinct questions for each answer."""
