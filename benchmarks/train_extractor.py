@@ -1,10 +1,12 @@
-"""Train `small` or `base` on SQuAD's train split, less the tuning articles."""
+"""Train `base`, or the first stage of `small`, on SQuAD's train split, less the tuning articles."""
+
+from pathlib import Path
 
 import torch
 
-from benchmarks.common import arguments, squad
+from benchmarks.common import arguments, squad, trained
 from hf_scope import ScopeModel, ScopeProcessor
-from hf_scope.training.run import train_extractor
+from hf_scope.extractor.inference import Extractor
 from hf_scope.training.settings import Recipe
 from hf_scope.training.splits import split_tuning
 
@@ -26,24 +28,14 @@ RECIPES = {
 SETTINGS = {"batch_prior": True, "boundary_loss_weight": 2.0}
 
 
-def main() -> None:
-    parser = arguments(__doc__)
-    parser.add_argument("name", choices=RECIPES)
-    args = parser.parse_args()
-
+def train(name: str, data: Path, work: Path) -> Extractor:
     torch.manual_seed(0)
-    model = ScopeModel.from_encoder_pretrained(BACKBONES[args.name], **SETTINGS)
-    summary = train_extractor(
-        model,
-        ScopeProcessor.from_config(model.config),
-        *split_tuning(squad(args.data, "train")),
-        args.work / args.name,
-        RECIPES[args.name],
-        resume=True,
-        parse_cache=args.work / "parses.sqlite",
-    )
-    print(summary)
+    model = ScopeModel.from_encoder_pretrained(BACKBONES[name], **SETTINGS)
+    start = model, ScopeProcessor.from_config(model.config)
+    return trained(name, start, *split_tuning(squad(data, "train")), RECIPES[name], work)
 
 
 if __name__ == "__main__":
-    main()
+    parser = arguments(__doc__)
+    parser.add_argument("name", choices=RECIPES)
+    train(**vars(parser.parse_args()))

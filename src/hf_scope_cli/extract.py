@@ -4,10 +4,11 @@ import argparse
 from itertools import tee
 
 from hf_scope_cli import options, streams, terminal
+from hf_scope_cli.inputs import Inputs, add_inputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_inputs(parser)
+    add_inputs(parser)
     options.add_output(parser, formats=True)
     options.add_extractor(parser)
     options.add_decoding(parser)
@@ -15,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     streams.check_output(args.output, args)
-    inputs = streams.Inputs(args)
+    inputs = Inputs(args)
     from hf_scope.pretrained.loading import load_extractor
 
     extractor = load_extractor(args.model, args.device)

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from hf_scope_cli import options, streams, terminal
+from hf_scope_cli.inputs import Inputs, add_inputs
 
 _SETTINGS = (
     "model",
@@ -18,7 +19,7 @@ _SETTINGS = (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_inputs(parser)
+    add_inputs(parser)
     options.add_output(parser, formats=True)
     parser.add_argument("--dropped", type=Path, metavar="FILE", help="write the dropped pairs here")
     parser.add_argument("--pairs-per-passage", type=int, metavar="N", help="keep the best N")
@@ -35,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
         streams.check_output(path, args)
     if args.dropped and args.dropped == args.output:
         raise ValueError("--dropped and --output must be different files")
-    inputs = streams.Inputs(args)
+    inputs = Inputs(args)
     from hf_scope import Harvester
 
     settings = options.given(args, (*_SETTINGS, *options.PARTS))

@@ -1,7 +1,6 @@
 """Options that several commands share."""
 
 import argparse
-import codecs
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,18 +9,6 @@ from typing import Any
 def given(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
     """The options that the user set, so that each default stands once, in the library."""
     return {name: value for name in names if (value := getattr(args, name, None)) is not None}
-
-
-def add_inputs(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "inputs",
-        nargs="*",
-        default=["-"],
-        metavar="INPUT",
-        help="text or JSON Lines files, or folders of them; '-' or none for standard input",
-    )
-    parser.add_argument("--text-field", help="a row's text (default: text, context or content)")
-    parser.add_argument("--encoding", type=encoding, help="default: UTF-8, UTF-16 or cp1252")
 
 
 def add_output(parser: argparse.ArgumentParser, formats: bool = False) -> None:
@@ -82,10 +69,3 @@ def add_parts(parser: argparse.ArgumentParser, precision: str) -> None:
 
 def output_path(name: str) -> Path | None:
     return None if name == "-" else Path(name)
-
-
-def encoding(name: str) -> str:
-    try:
-        return codecs.lookup(name).name
-    except LookupError:
-        raise ValueError(name) from None

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from hf_scope_cli import options, streams
+from hf_scope_cli.inputs import Inputs, add_inputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_inputs(parser)
+    add_inputs(parser)
     options.add_output(parser)
     parser.add_argument("--spans", type=Path, metavar="FILE", help="write each span's scores here")
     parser.add_argument("--num-questions", type=int, default=5, help="beams a span (default: 5)")
@@ -21,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     for path in (args.output, args.spans):
         streams.check_output(path, args)
-    inputs = streams.Inputs(args)
+    inputs = Inputs(args)
     from hf_scope.questions.parts import Parts
     from hf_scope.questions.scores import score_context, summarize
     from hf_scope.text.records import span_offsets

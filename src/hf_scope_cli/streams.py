@@ -1,20 +1,15 @@
-"""Where a command's documents come from, and where its results and messages go."""
+"""Where a command's results and messages go."""
 
 import argparse
-import errno
 import io
 import json
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 from tqdm import tqdm
-
-if TYPE_CHECKING:
-    from hf_scope import Document
 
 
 def describe(error: BaseException) -> str:
@@ -30,44 +25,6 @@ def tell(message: str) -> None:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-class Inputs:
-    """The documents that a command names. Those that cannot be read are named and counted."""
-
-    def __init__(self, args: argparse.Namespace) -> None:
-        paths = args.inputs
-        if paths == ["-"] and sys.stdin.isatty():
-            raise ValueError("name a file or folder, or pipe text in")
-        if not any(path == "-" or Path(path).exists() for path in paths):
-            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), ", ".join(paths))
-        from hf_scope import read_documents
-
-        self.failures = 0
-        self._check_language = True
-        self._documents = read_documents(
-            paths, text_field=args.text_field, encoding=args.encoding, on_error=self.report
-        )
-
-    def __iter__(self) -> Iterator["Document"]:
-        from hf_scope.text.language import looks_foreign
-
-        for document in tqdm(self._documents, unit=" documents", leave=False, disable=None):
-            if not document.text.strip():
-                tell(f"{document.id}: holds no text")
-            elif self._check_language and looks_foreign(document.text):
-                tell(f"{document.id}: this does not look like English, and the models are English")
-                self._check_language = False
-            yield document
-
-    def report(self, error: Exception) -> None:
-        self.failures += 1
-        tell(f"hf-scope: {describe(error)}")
-
-    def finish(self, summary: str) -> int:
-        """Print the summary, and give the exit status."""
-        tell(summary + (f"; {count(self.failures, 'input')} not read" if self.failures else ""))
-        return int(self.failures > 0)
 
 
 def check_output(path: Path | None, args: argparse.Namespace) -> None:

@@ -93,6 +93,7 @@ def row_document(
         source=source,
         title=title if isinstance(title, str) and title else None,
         metadata=fields,
+        is_chunk=True,
     )
 
 

@@ -2,15 +2,13 @@
 
 import hashlib
 import json
-from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import torch
 
-from hf_scope.extractor.decoding import Candidate
 from hf_scope.formats.documents import row_document
 from hf_scope.harvest.verification import Trial, screen, verify
 from hf_scope.pretrained.loading import load_extractor
@@ -18,7 +16,7 @@ from hf_scope.questions.checks import answer_words, needs_context
 from hf_scope.questions.parts import Name, Parts
 from hf_scope.questions.protocols import Answer, QuestionGenerator, QuestionReader, SalienceScorer
 from hf_scope.questions.scores import fuse
-from hf_scope.text.headings import Heading, find_headings
+from hf_scope.text.headings import Heading, heading_above
 from hf_scope.text.passages import Passage, split_passages
 from hf_scope.text.records import Document, Pair
 
@@ -94,7 +92,7 @@ class Harvester:
 
     def _document_pairs(self, document: Document) -> Iterator[Pair]:
         self.counts["documents"] += 1
-        headings = list(find_headings(document.text))
+        headings = document.outline()
         asked: set[str] = set()
         for number, passage in enumerate(split_passages(document.text)):
             passage_id = f"{document.id}#{number}"
@@ -112,13 +110,13 @@ class Harvester:
                     yield _pair(document, passage_id, passage.start, trial, score_w)
 
     def _try_spans(
-        self, document: Document, passage: Passage, headings: list[Heading], passage_id: str
+        self, document: Document, passage: Passage, headings: Sequence[Heading], passage_id: str
     ) -> list[Trial]:
         """Batches hold one passage only, so that rounding cannot tie a result to its neighbours."""
         context = document.text[passage.start : passage.end]
         spans: list[tuple[Answer, float]] = []
         for found in self._extractor.find([passage], self._decoding)[0]:
-            heading = _heading_above(found, headings)
+            heading = heading_above(found.start, headings)
             if not heading or found.start >= heading.end:
                 title = document.title or (heading and heading.title)
                 start, end = found.start - passage.start, found.end - passage.start
@@ -173,11 +171,6 @@ def _as_document(item: Any, number: int) -> Document:
     return row_document(row, str(number), None, f"document {number}")
 
 
-def _heading_above(span: Candidate, headings: list[Heading]) -> Heading | None:
-    count = bisect_right(headings, span.start, key=lambda heading: heading.start)
-    return headings[count - 1] if count else None
-
-
 def _pair(document: Document, passage_id: str, start: int, trial: Trial, score_w: float) -> Pair:
     answer, span = trial.answer, trial.span
     scores: dict[str, float | None] = {"extractor": trial.extractor_score}
@@ -193,6 +186,7 @@ def _pair(document: Document, passage_id: str, start: int, trial: Trial, score_w
         passage_id=passage_id,
         source=document.source,
         title=answer.title,
+        page=document.page_at(start + answer.start),
         context=answer.context,
         question=trial.question,
         answers={"text": [answer.text], "answer_start": [answer.start]},

@@ -51,17 +51,10 @@ class Parts:
             name = PAPER_GENERATOR if name == "paper" else name
             return Seq2SeqGenerator(name, *hardware, temperature)
 
-        def load_reader(name: str) -> QuestionReader:
-            if name == "paper":
-                return ExtractiveReader(PAPER_READER, *hardware, PAPER_READER_TEMPERATURE)
-            return ExtractiveReader(name, *hardware)
-
         self.generator: QuestionGenerator = _part(
             generator or "generator", load_generator, QuestionGenerator, "generate"
         )
-        self.reader: QuestionReader = _part(
-            reader or DEFAULT_READER, load_reader, QuestionReader, "read"
-        )
+        self.reader = load_reader(reader, device=device, precision=precision)
         self.salience: SalienceScorer = _part(
             salience or "salience", lambda n: SalienceModel(n, *hardware), SalienceScorer, "score"
         )
@@ -99,6 +92,21 @@ class Parts:
         if [len(reply) for reply in replies] != [len(sentences)]:
             raise ValueError("the salience model must return a probability for each sentence")
         return [float(replies[0][sentence_at(sentences, offset)]) for offset in offsets]
+
+
+def load_reader(
+    reader: Name | QuestionReader | None = None, *, device: str = "auto", precision: str = "auto"
+) -> QuestionReader:
+    target = resolve_device(device)
+    hardware = target, resolve_dtype(precision, target)
+
+    def load(name: str) -> QuestionReader:
+        if name == "paper":
+            return ExtractiveReader(PAPER_READER, *hardware, PAPER_READER_TEMPERATURE)
+        return ExtractiveReader(name, *hardware)
+
+    loaded: QuestionReader = _part(reader or DEFAULT_READER, load, QuestionReader, "read")
+    return loaded
 
 
 def _part(given: Any, load: Any, protocol: Any, method: str) -> Any:

@@ -1,7 +1,8 @@
 """Headings in plain text and Markdown."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 _MARKED = r"^\#{1,6}[ \t]+(?P<marked>[^\r\n]{1,200})"
@@ -25,3 +26,9 @@ def find_headings(text: str) -> Iterator[Heading]:
         most_words = 8 if match.end() < last else 3
         if match["marked"] or len(match["bare"].split()) <= most_words:
             yield Heading(*match.span(), (match["marked"] or match["bare"]).strip("# \t"))
+
+
+def heading_above(offset: int, headings: Sequence[Heading]) -> Heading | None:
+    """The last one that starts at or before `offset`."""
+    count = bisect_right(headings, offset, key=lambda heading: heading.start)
+    return headings[count - 1] if count else None

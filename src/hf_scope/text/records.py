@@ -1,9 +1,12 @@
 """The records that travel between the parts, and the checks on spans that users give."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from numbers import Integral
 from typing import Any, TypedDict
+
+from hf_scope.text.headings import Heading, find_headings
 
 
 class Span(TypedDict):
@@ -17,13 +20,43 @@ class Span(TypedDict):
 
 @dataclass(frozen=True, kw_only=True)
 class Document:
-    """One file or row of input."""
+    """One file or row of input.
+
+    A row `is_chunk`: a retrieval corpus holds it whole, and a file as passages. `headings` are
+    those that the file's markup gives; with None they are guessed from the text. `page_starts`
+    holds the offset at which each page of a PDF begins.
+    """
 
     id: str
     text: str
     source: str | None = None
     title: str | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
+    is_chunk: bool = False
+    headings: tuple[Heading, ...] | None = None
+    page_starts: tuple[int, ...] = ()
+
+    def page_at(self, offset: int) -> int | None:
+        """Counted from 1."""
+        return bisect_right(self.page_starts, offset) or None
+
+    def outline(self) -> tuple[Heading, ...]:
+        return tuple(find_headings(self.text)) if self.headings is None else self.headings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chunk:
+    """A unit of a retrieval corpus: a row, whole, or a passage of a file from `start` on."""
+
+    format_version: int = 1
+    id: str
+    document_id: str
+    source: str | None
+    title: str | None
+    page: int | None
+    start: int
+    text: str
+    metadata: dict[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -48,10 +48,10 @@ def train_extractor(
     model.config.labeled_prior = model.config.labeled_prior or estimate_prior(encoded)
     model.config.check()
     logger.info("π′ = %.5f, π = %.5f", model.config.labeled_prior, model.config.prior)
-    return _fit(model, processor, encoded, encoded_tuning, output, work, recipe)
+    return fit(model, processor, encoded, encoded_tuning, output, work, recipe)
 
 
-def _fit(
+def fit(
     model: ScopeModel,
     processor: ScopeProcessor,
     encoded: Dataset,
@@ -59,6 +59,7 @@ def _fit(
     output: Path,
     work: Path,
     recipe: Recipe,
+    trainer_class: type[Trainer] = Trainer,
 ) -> dict[str, Any]:
     """The part of `train_extractor` that follows encoding. Checkpoints go to `work`."""
     prepare_encoder(model, recipe)
@@ -80,7 +81,7 @@ def _fit(
     )
     if arguments.use_cpu:
         model.encoder.set_attn_implementation("eager")  # Its backward pass is the faster there.
-    trainer = Trainer(
+    trainer = trainer_class(
         model=model,
         args=arguments,
         train_dataset=encoded,
