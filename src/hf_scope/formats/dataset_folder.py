@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from huggingface_hub import DatasetCardData
 
@@ -12,8 +12,10 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 
 
-def write_dataset_folder(splits: "DatasetDict", folder: Path, name: str, card: str) -> None:
-    """`name` becomes the folder's one configuration; `card` is the body of its README."""
+def write_dataset_folder(
+    splits: "DatasetDict", folder: Path, name: str, card: str, **facts: Any
+) -> None:
+    """`name` is the folder's one configuration; `facts` and `card` its README's head and body."""
     (folder / "data").mkdir(parents=True, exist_ok=True)
     digest = hashlib.sha256()
     files = [{"split": str(split), "path": f"data/{split}.parquet"} for split in splits]
@@ -28,6 +30,6 @@ def write_dataset_folder(splits: "DatasetDict", folder: Path, name: str, card: s
         "description": f"content {digest.hexdigest()[:16]}",
     }
     metadata = DatasetCardData(
-        tags=["hf-scope"], configs=[config], hf_scope_format_version=FORMAT_VERSION
+        tags=["hf-scope"], configs=[config], hf_scope_format_version=FORMAT_VERSION, **facts
     )
     (folder / "README.md").write_text(f"---\n{metadata.to_yaml()}\n---\n\n{card}", encoding="utf-8")

@@ -1,0 +1,322 @@
+"""The export formats, for `harvest` and `export`: their options, their checks and the writing."""
+
+import argparse
+import math
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tqdm import tqdm
+
+from hf_scope_cli.streams import count
+
+if TYPE_CHECKING:
+    from hf_scope import Pair, QuestionReader
+    from hf_scope.formats.exports.quiz import Item
+    from hf_scope.text.records import Chunk
+
+_TRAINING = ("squad", "squad2", "parquet", "chat")
+_QUIZZES = ("anki", "gift", "csv")
+FORMATS = (*_TRAINING, "beir", *_QUIZZES, "html")
+
+_APPLIES_TO = {
+    "split": (*_TRAINING, "beir"),
+    "split_by": (*_TRAINING, "beir"),
+    "unanswerable": ("squad2", "parquet", "chat"),
+    "push_to_hub": ("parquet",),
+    "public": ("parquet",),
+    "quiz": _QUIZZES,
+    "choices": _QUIZZES,
+    "with_passage": _QUIZZES,
+}
+_DEFAULT_SHARES = "80,10,10"
+_DEFAULT_CHOICES = 4
+_SQUAD_2_UNANSWERABLE = 1 / 3
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("training data and retrieval sets").add_argument
+    add("--split", type=_shares, metavar="SHARES",
+        help="of train, validation and test, as in 80,10,10; or of train and test")  # fmt: skip
+    add("--split-by", metavar="FIELD",
+        help="keep documents with one value of this field on one side")  # fmt: skip
+    add("--unanswerable", type=float, metavar="SHARE",
+        help="of all questions, up to 0.5 (default: a third for squad2, else none)")  # fmt: skip
+    add("--push-to-hub", metavar="REPO", help="upload the Parquet folder as a private data set")
+    add("--public", action="store_true", default=None, help="make a new data set public")
+    add = parser.add_argument_group("quizzes").add_argument
+    add("--quiz", choices=["choice", "cloze", "cloze-choice"],
+        help="multiple choice (default), a gap to fill, or a gap with choices")  # fmt: skip
+    add("--choices", type=int, metavar="N", help="with the right one, 2 to 8 (default: 4)")
+    add("--with-passage", action="store_true", default=None,
+        help="show the passage above each multiple-choice question")  # fmt: skip
+
+
+def check(args: argparse.Namespace) -> None:
+    """Refuse now what would fail after the harvest. Any other format takes none of our options."""
+    for name, formats in _APPLIES_TO.items():
+        if getattr(args, name) is not None and args.format not in formats:
+            raise ValueError(f"--{name.replace('_', '-')} needs --format {' or '.join(formats)}")
+    if args.format not in FORMATS:
+        return
+    _check_values(args)
+    _check_output(args)
+    if args.format == "anki":
+        from hf_scope.backends.extras import import_extra
+
+        import_extra("genanki", "quiz")
+    if args.push_to_hub is not None:
+        from hf_scope.formats.exports.hub import check_push
+
+        check_push(args.push_to_hub)
+
+
+def write(pairs: list["Pair"], corpus: Iterable["Chunk"] | None, args: argparse.Namespace) -> str:
+    """Write `args.output`, and say in one line what it holds and what was left out."""
+    export = _Export(args, corpus)
+    if args.format == "html":
+        written = export.page(pairs)
+    else:
+        kept = [pair for pair in pairs if "dropped" not in pair.flags]
+        export.left_out["dropped"] = len(pairs) - len(kept)
+        jobs = dict.fromkeys(_QUIZZES, export.quiz) | {"beir": export.retrieval_set}
+        export.need(kept)
+        written = jobs.get(args.format, export.training_data)(kept)
+    where = args.output or "standard output"
+    left_out = f"left out: {_causes(export.left_out)}"
+    return "; ".join([f"{written} written to {where}", *export.notes, left_out])
+
+
+@dataclass
+class _Export:
+    args: argparse.Namespace
+    corpus: Iterable["Chunk"] | None
+    left_out: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def reader(self) -> "QuestionReader":
+        from hf_scope.questions.parts import load_reader
+
+        return load_reader(self.args.reader, device=self.args.device, precision=self.args.precision)
+
+    def need(self, kept: list["Pair"] | list["Item"]) -> None:
+        if not kept:
+            causes = f" (left out: {_causes(self.left_out)})" if self.left_out.total() else ""
+            raise ValueError(f"no pairs to export{causes}, so nothing was written")
+
+    def page(self, pairs: list["Pair"]) -> str:
+        from hf_scope.formats.exports.output import write_text
+        from hf_scope.report.pages import pairs_page
+
+        write_text(self.args.output, pairs_page(pairs))
+        return count(len(pairs), "pair")
+
+    def training_data(self, pairs: list["Pair"]) -> str:
+        from hf_scope.formats.exports.passages import without_repeats
+
+        splits = self._split(pairs, without_repeats(pairs, self.left_out))
+        default = _SQUAD_2_UNANSWERABLE if self.args.format == "squad2" else 0
+        if share := (default if self.args.unanswerable is None else self.args.unanswerable):
+            self._add_unanswerable(splits, share)
+        self._write_splits(splits)
+        if self.args.push_to_hub:
+            from hf_scope.formats.exports.hub import push
+
+            url = push(self.args.output, self.args.push_to_hub, bool(self.args.public))
+            self.notes.append(f"pushed to {url}")
+        return count(sum(map(len, splits.values())), "question") + _sizes(splits)
+
+    def retrieval_set(self, pairs: list["Pair"]) -> str:
+        from hf_scope.formats.exports import beir
+        from hf_scope.formats.exports.output import whole_folder
+
+        if self.corpus is None:
+            raise ValueError(
+                "a retrieval set holds every chunk of the input, and none were saved with these "
+                "pairs: name what was harvested with --corpus INPUT"
+            )
+        queries = beir.choose_queries(pairs, self.left_out)
+        with whole_folder(self.args.output) as draft:
+            counts = beir.write_corpus(self.corpus, queries, draft)
+            judged = {query.pair.id: query for query in queries if query.chunks}
+            self.left_out["not_in_corpus"] = len(queries) - len(judged)
+            self.need(kept := [query.pair for query in judged.values()])
+            splits = self._split(pairs, kept)
+            beir.write_queries({n: [judged[p.id] for p in own] for n, own in splits.items()}, draft)
+        if counts["renamed"]:
+            self.notes.append(f"{counts['renamed']:,} chunks that shared an id are now source:id")
+        questions = count(len(kept), "question") + _sizes(splits)
+        return f"{questions} and {count(counts['chunks'], 'chunk')}"
+
+    def quiz(self, pairs: list["Pair"]) -> str:
+        from hf_scope.formats.exports import anki, gift, quiz, spreadsheet
+        from hf_scope.formats.exports.output import write_text
+
+        args = self.args
+        if args.quiz in (None, "choice"):
+            items = quiz.question_items(pairs, bool(args.with_passage), self.left_out)
+        else:
+            items = quiz.cloze_items(pairs, self.left_out)
+        if items and args.quiz != "cloze":
+            items = list(self._with_choices(items, pairs))
+        if args.format == "gift":
+            self.left_out["not_typable"] = sum(not gift.fits_gift(item) for item in items)
+            items = list(filter(gift.fits_gift, items))
+        self.need(items)
+        if args.format == "anki":
+            anki.write_anki(items, args.output)
+        else:
+            text = gift.gift_text if args.format == "gift" else spreadsheet.csv_text
+            write_text(args.output, text(items))
+        return count(len(items), "question")
+
+    def _with_choices(self, items: list["Item"], pairs: list["Pair"]) -> Iterator["Item"]:
+        from hf_scope.questions.distractors import Distractors
+
+        seed, wanted = self.args.seed or 0, (self.args.choices or _DEFAULT_CHOICES) - 1
+        distractors = Distractors(pairs, self.corpus, self.reader, seed)
+        for item in tqdm(items, unit=" questions", leave=False, disable=None):
+            if len(found := distractors.find(item.pair, wanted)) == wanted:
+                yield item.with_choices(found, seed)
+            else:
+                self.left_out["too_few_distractors"] += 1
+
+    def _split(self, pairs: list["Pair"], kept: list["Pair"]) -> dict[str, list["Pair"]]:
+        from hf_scope.formats.exports.splits import field_value, group_documents, share_out
+
+        shares, by = _wanted_splits(self.args), self.args.split_by
+        if len(shares) == 1:
+            return dict.fromkeys(shares, kept)
+        groups = group_documents(pairs, kept, self.corpus, by)
+        splits = share_out(groups, shares, self.args.seed or 0)
+        if by and (without := sum(field_value(pair, by) in (None, "") for pair in kept)):
+            self.notes.append(f"{count(without, 'pair')} without '{by}' split by document")
+        if empty := [name for name in shares if name not in splits]:
+            only = count(len(groups), "separate group")
+            self.notes.append(f"no {' or '.join(empty)} split: the documents form only {only}")
+        return splits
+
+    def _add_unanswerable(self, splits: dict[str, list["Pair"]], share: float) -> None:
+        """Within each split, so that no question is on two sides."""
+        from hf_scope.formats.exports.passages import in_reading_order
+        from hf_scope.questions.unanswerable import unanswerable_pairs
+
+        refused: Counter[str] = Counter()
+        made = asked = 0
+        for name, pairs in splits.items():
+            wanted = round(len(pairs) * share / (1 - share))
+            ordered = in_reading_order(pairs, self.corpus)
+            found = unanswerable_pairs(ordered, wanted, self.reader, refused)
+            added = list(tqdm(found, total=wanted, unit=" questions", leave=False, disable=None))
+            splits[name] = pairs + added
+            made, asked = made + len(added), asked + wanted
+        short = f" of {asked:,} wanted, as the neighbouring passages gave no more"
+        self.notes.append(
+            f"{made:,} unanswerable{short if made < asked else ''} (refused: {_causes(refused)})"
+        )
+
+    def _write_splits(self, splits: dict[str, list["Pair"]]) -> None:
+        from hf_scope.formats.exports import chat, parquet, squad
+        from hf_scope.formats.exports.output import whole_folder, write_text
+
+        def text(pairs: list["Pair"]) -> Iterator[str]:
+            if self.args.format == "chat":
+                return chat.chat_text(pairs)
+            return squad.squad_text(pairs, version_2=self.args.format == "squad2")
+
+        if not _folder_files(self.args):
+            write_text(self.args.output, text(splits["train"]))
+            return
+        with whole_folder(self.args.output) as draft:
+            if self.args.format == "parquet":
+                parquet.write_parquet(splits, draft)
+                return
+            for name, pairs in splits.items():
+                write_text(draft / _split_file(self.args, name), text(pairs))
+
+
+def _shares(text: str) -> dict[str, float]:
+    try:
+        shares = [
+            float(part.strip().removesuffix("%")) for part in text.replace("/", ",").split(",")
+        ]
+    except ValueError:
+        shares = []
+    names = {2: ("train", "test"), 3: ("train", "validation", "test")}.get(len(shares))
+    if not names or min(shares) < 0 or not any(math.isclose(sum(shares), n) for n in (1, 100)):
+        raise argparse.ArgumentTypeError(
+            f"expected two or three shares that add up to 100 or 1, as in 80,10,10; got {text!r}"
+        )
+    return {name: share for name, share in zip(names, shares, strict=True) if share}
+
+
+def _wanted_splits(args: argparse.Namespace) -> dict[str, float]:
+    if args.split or args.split_by:
+        return args.split or _shares(_DEFAULT_SHARES)
+    return {"test" if args.format == "beir" else "train": 1}
+
+
+def _split_file(args: argparse.Namespace, split: str) -> str:
+    return f"{split}.jsonl" if args.format == "chat" else f"{split}.json"
+
+
+def _folder_files(args: argparse.Namespace) -> list[str]:
+    """What the export writes into its folder: nothing, if it is a single file."""
+    splits = _wanted_splits(args)
+    if args.format == "beir":
+        from hf_scope.formats.exports import beir
+
+        return [beir.CORPUS, beir.QUERIES, *map(beir.qrels_file, splits)]
+    if args.format == "parquet":
+        return ["README.md", *(f"data/{split}.parquet" for split in splits)]
+    return [_split_file(args, split) for split in splits if args.split or args.split_by]
+
+
+def _check_values(args: argparse.Namespace) -> None:
+    if args.unanswerable is not None and not 0 <= args.unanswerable <= 0.5:
+        raise ValueError(f"--unanswerable must be from 0 to 0.5, got {args.unanswerable}")
+    if args.choices is not None and not 2 <= args.choices <= 8:
+        raise ValueError(f"--choices must be from 2 to 8, got {args.choices}")
+    if args.choices and args.quiz == "cloze":
+        raise ValueError("--quiz cloze has no choices: did you mean --quiz cloze-choice?")
+    if args.with_passage and args.quiz not in (None, "choice"):
+        raise ValueError("--with-passage would show what fills the gap: it needs --quiz choice")
+    if args.public and not args.push_to_hub:
+        raise ValueError("--public needs --push-to-hub")
+
+
+def _check_output(args: argparse.Namespace) -> None:
+    output: Path | None = args.output
+    files = _folder_files(args)
+    if output is None:
+        if files or args.format == "anki":
+            kind = "FOLDER" if files else "FILE.apkg"
+            raise ValueError(f"this export cannot go to standard output: add -o {kind}")
+        return
+    if files:
+        from hf_scope.formats.exports.output import check_folder
+
+        check_folder(output, files)
+    elif output.is_dir():
+        raise ValueError(f"{output}: is a folder, and this export is one file")
+    elif output.exists() and not output.is_file():
+        return
+    if args.format == "anki" and output.suffix.lower() != ".apkg":
+        raise ValueError(f"{output}: Anki opens a deck only if its name ends in .apkg")
+    home = next(path for path in (output / "_" if files else output).parents if path.exists())
+    if not home.is_dir() or not os.access(home, os.W_OK):
+        raise ValueError(f"{output}: cannot be written, since {home} is not a writable folder")
+
+
+def _sizes(splits: dict[str, list["Pair"]]) -> str:
+    sizes = ", ".join(f"{name} {len(pairs):,}" for name, pairs in splits.items())
+    return f" ({sizes})" if len(splits) > 1 else ""
+
+
+def _causes(counts: Counter[str]) -> str:
+    return ", ".join(f"{number:,} {cause}" for cause, number in (+counts).most_common()) or "none"
