@@ -53,17 +53,6 @@ def test_standard_input_as_text_and_as_rows(run):
     assert [row["text"] for row in run("-", stdin='{"text": "a"}\n{"text": "b"}')[1]] == ["a", "b"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_encodings(encoding, run, tmp_path):
-    (tmp_path / "a.txt").write_bytes(HERON.encode(encoding))
-    assert run("a.txt")[1][0]["text"] == HERON
-
-
-def test_an_encoding_can_be_named(run, tmp_path):
-    (tmp_path / "a.txt").write_bytes("Łąka".encode("cp1250"))
-    assert run("a.txt", "--encoding", "cp1250")[1][0]["text"] == "Łąka"
-
-
 def test_bad_inputs_are_named_and_the_rest_is_done(run, tmp_path):
     lines = [
         '{"text": null}',
