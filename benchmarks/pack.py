@@ -18,6 +18,7 @@ MODELS = {
     "base": ("FacebookAI/roberta-base", ["roberta.", "encoder."], 32),
     "generator": ("google/flan-t5-base", ["", ""], 16),
     "salience": ("sentence-transformers/all-MiniLM-L6-v2", ["", "bert."], 8),
+    "types": ("sentence-transformers/all-MiniLM-L6-v2", ["", "bert."], 32),
 }
 _CONFIGS = ("config.json", "generation_config.json", "processor_config.json")
 
