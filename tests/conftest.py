@@ -6,6 +6,7 @@ import tempfile
 _scratch = tempfile.TemporaryDirectory(prefix="hf-scope-tests-")
 os.environ["HF_DATASETS_CACHE"] = f"{_scratch.name}/datasets"
 os.environ["HF_MODULES_CACHE"] = f"{_scratch.name}/modules"
+os.environ["HF_SCOPE_BACKEND"] = "torch"  # Tests of the other back end ask for it by name.
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
 os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
 

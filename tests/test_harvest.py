@@ -1,14 +1,13 @@
 import json
-import re
 
 import pytest
 import torch
 
 import hf_scope
-from hf_scope.extractor.decoding import Candidate
 from hf_scope.questions.protocols import ScoredQuestion
 from support import awkward
 from support.parts import Cloze, Lead, Oracle, Scripted
+from support.scripted_cli import Numbers, find_numbers, script
 
 TEXT = "The mill opened in 1910. It closed in 1950."
 
@@ -17,16 +16,8 @@ TEXT = "The mill opened in 1910. It closed in 1950."
 def harvester(model_folder, monkeypatch):
     """Its extractor finds the numbers and "Halden Bridge"."""
 
-    def find(self, passages, decoding):
-        return [
-            [
-                Candidate(int(p.starts[m.start()]), int(p.ends[m.end() - 1]), 0.7)
-                for m in re.finditer(r"\d[\d:]*|Halden Bridge", p.text)
-            ]
-            for p in passages
-        ]
-
-    monkeypatch.setattr("hf_scope.extractor.inference.Extractor.find", find)
+    monkeypatch.setattr("hf_scope.extractor.inference.Extractor.find", find_numbers)
+    monkeypatch.setattr("hf_scope.harvest.asking.QuestionClassifier", Numbers)
     parts = {"generator": Cloze(), "reader": Oracle(), "salience": Lead()}
     return lambda **options: hf_scope.Harvester(model_folder, **parts | options)
 
@@ -44,7 +35,7 @@ def test_a_pair_has_every_field(harvester):
         "page": None,
         "context": TEXT,
         "question": "What stands in Place p19 to p23?",
-        "question_type": None,
+        "question_type": "NUM",
         "answers": {"text": ["1910"], "answer_start": [19]},
         "context_start": 1,
         "scores": {
@@ -138,11 +129,14 @@ def test_sampling_follows_the_seed_and_not_the_other_documents(harvester):
     assert last([document], 1) == last([TEXT, document], 1) != last([document], 2)
 
 
-def test_the_harvest_command(cli, harvester, monkeypatch, tmp_path):
-    harvest = harvester(pairs_per_passage=1, keep_dropped=True)
-    monkeypatch.setattr(hf_scope, "Harvester", lambda **_: harvest)
+def test_the_harvest_command(cli, model_folder, monkeypatch, tmp_path):
+    script(monkeypatch.setattr)
     (tmp_path / "a.txt").write_text(TEXT)
-    status, output, messages = cli("harvest", tmp_path / "a.txt", "--dropped", tmp_path / "d.jsonl")
+    options = "--model", model_folder, "--pairs-per-passage", 1, "--dropped", tmp_path / "d.jsonl"
+    status, output, messages = cli("harvest", tmp_path / "a.txt", *options)
     assert (status, json.loads(output)["answers"]["text"]) == (0, ["1910"])
     assert json.loads((tmp_path / "d.jsonl").read_text())["flags"] == ["dropped", "over_limit"]
-    assert messages == "1 pair kept of 2 spans in 1 passage of 1 document; dropped: 1 over_limit\n"
+    assert messages == (
+        "1 pair kept of 2 spans in 1 passage; dropped: 1 over_limit; "
+        "back end: torch float32 on cpu\n"
+    )

@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
     if split not in splits:
         raise ValueError(f"{args.dataset} has no split {split}, only {', '.join(splits)}")
     rows = splits[split]
-    extractor = load_extractor(args.model, args.device)
+    extractor = load_extractor(args.model, args.device, args.backend)
     decoding = extractor.decoding(**options.given(args, options.DECODING))
     texts = tqdm(rows["context"], unit=" paragraphs", leave=False, disable=None)
     scores = score_rows(list(extractor.extract(texts, decoding, args.batch_size)), rows)

@@ -7,12 +7,14 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from hf_scope_cli import evaluate, export_dataset, extract, harvest, score, train
+from hf_scope_cli import demo, evaluate, export, export_dataset, extract, harvest, score, train
 from hf_scope_cli.streams import describe
 
 COMMANDS = {
     "extract": extract,
     "harvest": harvest,
+    "export": export,
+    "demo": demo,
     "score": score,
     "train": train,
     "evaluate": evaluate,

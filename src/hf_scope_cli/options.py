@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,12 @@ def given(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(args, name, None)) is not None}
 
 
-def add_output(parser: argparse.ArgumentParser, formats: bool = False) -> None:
+def add_output(parser: argparse.ArgumentParser, formats: Sequence[str] = ()) -> None:
     parser.add_argument("-o", "--output", type=output_path, help="default: standard output")
     parser.add_argument("--overwrite", action="store_true", help="replace an existing output")
     if formats:
         parser.add_argument(
-            "--format", choices=["jsonl", "text"], help="default: text on a terminal, else jsonl"
+            "--format", choices=formats, help="default: text on a terminal, else jsonl"
         )
 
 
@@ -41,6 +41,12 @@ def add_extractor(parser: argparse.ArgumentParser) -> None:
         "--threshold", type=float, help="a span's least score (default: from the model)"
     )
     add_device(parser)
+    parser.add_argument(
+        "--backend",
+        choices=["auto", "torch", "int8"],
+        default="auto",
+        help="default: int8 on a CPU if the 'fast' extra is installed, else torch",
+    )
 
 
 DECODING = ("threshold", "top_k", "allow_overlap")
@@ -59,11 +65,15 @@ def add_parts(parser: argparse.ArgumentParser, precision: str) -> None:
     parser.add_argument("--generator", help="paper, a folder, a Hub id, or openai:MODEL[@URL]")
     parser.add_argument("--reader", help="paper, a folder or a Hub id")
     parser.add_argument("--salience", help="a folder or a Hub id")
+    add_precision(parser, precision)
+
+
+def add_precision(parser: argparse.ArgumentParser, precision: str) -> None:
     parser.add_argument(
         "--precision",
         choices=["auto", "float32", "bfloat16"],
         default=precision,
-        help=f"of those three; auto is bfloat16 where that is fast (default: {precision})",
+        help=f"of generator and reader; auto is what is fast here (default: {precision})",
     )
 
 

@@ -1,6 +1,7 @@
 """Where a command's results and messages go."""
 
 import argparse
+import errno
 import io
 import json
 import sys
@@ -39,8 +40,11 @@ def check_output(path: Path | None, args: argparse.Namespace) -> None:
 
 
 @contextmanager
-def open_output(path: Path | None) -> Iterator[TextIO]:
-    """UTF-8 in any locale. A lone surrogate is written as `\\ud835`, which is also its JSON."""
+def open_output(path: Path | None, continued: bool = False) -> Iterator[TextIO]:
+    """UTF-8 in any locale. A lone surrogate is written as `\\ud835`, which is also its JSON.
+
+    A `continued` file must hold the beginning of what is written, and gets only the rest.
+    """
     options: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": "\n"}
     if path is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -48,8 +52,41 @@ def open_output(path: Path | None) -> Iterator[TextIO]:
         yield sys.stdout
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", buffering=1, **options) as file:
-        yield file
+    raw = _Continued(path) if continued else io.FileIO(path, "w")
+    try:
+        with io.TextIOWrapper(io.BufferedWriter(raw), line_buffering=True, **options) as file:
+            yield file
+            file.flush()
+            if isinstance(raw, _Continued):
+                raw.check_end()
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            error.filename = error.filename or str(path)
+        raise
+
+
+class _Continued(io.FileIO):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, "a+")
+        self.seek(0)
+
+    def write(self, data: Any) -> int:
+        if not (present := self.read(len(data))):
+            return super().write(data)
+        if present != data[: len(present)]:
+            self.seek(-len(present), io.SEEK_CUR)
+            raise self._refusal()
+        return len(present)
+
+    def check_end(self) -> None:
+        if self.read(1):
+            raise self._refusal()
+
+    def _refusal(self) -> ValueError:
+        return ValueError(
+            f"cannot resume {self.name}: it or the input has changed since the run began; "
+            "move it away, and --resume writes it anew"
+        )
 
 
 def wants_text(args: argparse.Namespace, output: TextIO) -> bool:

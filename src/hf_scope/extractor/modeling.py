@@ -51,7 +51,7 @@ class ScopeModel(RemoteCodeShim, PreTrainedModel):
         size = config.graph_size
         self.word_projection = nn.Linear(config.encoder_config.hidden_size, size)
         self.word_features = (
-            nn.EmbeddingBag(WORD_FEATURES * WORD_FEATURE_VALUES, size, mode="sum")
+            nn.Embedding(WORD_FEATURES * WORD_FEATURE_VALUES, size)
             if config.parse_features
             else None
         )
@@ -98,15 +98,10 @@ class ScopeModel(RemoteCodeShim, PreTrainedModel):
         """As transformers', but refuses other models, which would load with random weights."""
         hub_options = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
         if kwargs.get("config") is None:
-            saved, _ = PreTrainedConfig.get_config_dict(
+            refuse_other_models(
                 pretrained_model_name_or_path,
                 **{name: kwargs[name] for name in hub_options if name in kwargs},
             )
-            if saved.get("model_type") != ScopeConfig.model_type:
-                raise ValueError(
-                    f"{pretrained_model_name_or_path} is not a SCOPE model; "
-                    "to build one on an encoder, use ScopeModel.from_encoder_pretrained"
-                )
         return super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
 
     def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
@@ -124,7 +119,7 @@ class ScopeModel(RemoteCodeShim, PreTrainedModel):
 
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:
-        if isinstance(module, nn.Embedding | nn.EmbeddingBag):
+        if isinstance(module, nn.Embedding):
             init.normal_(module.weight, std=0.05)
         else:
             super()._init_weights(module)
@@ -165,9 +160,7 @@ class ScopeModel(RemoteCodeShim, PreTrainedModel):
         words = self.word_projection(average_tokens(tokens, word_tokens))
         if self.word_features is not None:
             tables = torch.arange(WORD_FEATURES, device=words.device) * WORD_FEATURE_VALUES
-            words = words + self.word_features((word_features + tables).flatten(0, 1)).view_as(
-                words
-            )
+            words = words + self.word_features(word_features + tables).sum(dim=2)
         words = self.dropout(self.word_norm(words))
 
         graph = context_graph(word_heads, word_groups, word_heads >= 0, self.config.edge_kinds)
@@ -205,6 +198,15 @@ class ScopeModel(RemoteCodeShim, PreTrainedModel):
             self.risk_batches += 1
             self.corrected_batches += int(risk.negative < 0)
         return (risk.non_negative() if config.loss == "nnpu" else risk.unbiased()) / config.prior
+
+
+def refuse_other_models(location: Any, **hub_options: Any) -> None:
+    saved, _ = PreTrainedConfig.get_config_dict(location, **hub_options)
+    if saved.get("model_type") != ScopeConfig.model_type:
+        raise ValueError(
+            f"{location} is not a SCOPE model; "
+            "to build one on an encoder, use ScopeModel.from_encoder_pretrained"
+        )
 
 
 def average_tokens(tokens: Tensor, word_tokens: Tensor) -> Tensor:

@@ -6,6 +6,8 @@ from torch.nn import functional as F
 
 from hf_scope.text.features import SPAN_FLAGS
 
+_FLAG_VALUES = [2**bit for bit in range(SPAN_FLAGS)]  # ONNX cannot shift signed numbers.
+
 
 class UnifiedPointer(nn.Module):
     """Eq. 5 and 6, as `out(act(A·h[i] + B·h[j] + width[j - i] + flags[i, j]))`.
@@ -28,7 +30,7 @@ class UnifiedPointer(nn.Module):
         ends = band(self.end(words), self.width.num_embeddings)
         hidden = starts[:, :, None] + ends + self.width.weight.to(starts.dtype)
         if self.flags is not None:
-            bits = span_features[..., None] >> torch.arange(SPAN_FLAGS, device=words.device) & 1
+            bits = span_features[..., None] // span_features.new_tensor(_FLAG_VALUES) % 2
             hidden = hidden + self.flags(bits.to(hidden.dtype))
         # The bias is far from zero, where half precision is too coarse to rank close spans.
         logits = F.linear(F.gelu(hidden), self.output.weight).float() + self.output.bias.float()

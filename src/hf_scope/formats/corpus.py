@@ -1,7 +1,9 @@
 """The chunks of a harvest's input, saved beside its pairs so that a later export has them all."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from hf_scope.formats.files import parse_json
 from hf_scope.text.headings import heading_above
@@ -30,6 +32,18 @@ def chunks_of(document: Document) -> Iterator[Chunk]:
             text=document.text[start:end],
             metadata=document.metadata,
         )
+
+
+def saving_corpus(documents: Iterable[Document], path: Path) -> Iterator[Document]:
+    """Pass the documents on. Once the last has passed, `path` appears, with all their chunks."""
+    partial = path.with_suffix(".partial")
+    options: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": "\n"}
+    with partial.open("w", **options) as file:
+        for document in documents:
+            for chunk in chunks_of(document):
+                file.write(json.dumps(vars(chunk), ensure_ascii=False) + "\n")
+            yield document
+    partial.replace(path)
 
 
 class SavedCorpus:

@@ -4,13 +4,18 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoTokenizer, PreTrainedConfig
+from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, PreTrainedConfig
 
-from hf_scope.backends.devices import resolve_device
+from hf_scope.backends import ctranslate, onnx_runtime
+from hf_scope.backends.devices import resolve_dtype
+from hf_scope.backends.engines import choose_hardware
+from hf_scope.extractor.configuration import ScopeConfig
 from hf_scope.extractor.inference import Extractor
-from hf_scope.extractor.modeling import ScopeModel
+from hf_scope.extractor.modeling import ScopeModel, refuse_other_models
 from hf_scope.extractor.processing import ScopeProcessor
 from hf_scope.pretrained.checkpoints import checkpoint, shipped_names
+
+_EXAMPLE = "The mill was built in 1910."  # What a model is traced on.
 
 
 def locate(name: str | Path) -> str:
@@ -28,11 +33,22 @@ def locate(name: str | Path) -> str:
     return str(name)
 
 
-def load_extractor(name: str | Path = "small", device: str = "auto") -> Extractor:
-    target = resolve_device(device)
+def load_extractor(
+    name: str | Path = "small", device: str = "auto", backend: str = "torch"
+) -> Extractor:
+    """Under torch it runs in float32 on any device: half precision blurs close spans' order."""
+    target, dtype = choose_hardware(device, backend=backend)
     location = locate(name)
-    model = ScopeModel.from_pretrained(location).to(target)
-    return Extractor(model, load_processor(location))
+    refuse_other_models(location)
+    config, processor = ScopeConfig.from_pretrained(location), load_processor(location)
+    if dtype != torch.int8 or config.encoder_config.model_type not in onnx_runtime.ARCHITECTURES:
+        return Extractor(ScopeModel.from_pretrained(location).to(target), processor)
+
+    def load() -> tuple[Any, Any]:
+        model = ScopeModel.from_pretrained(location, graph_attention="dense", dtype=torch.float32)
+        return model, processor(_EXAMPLE)
+
+    return Extractor(onnx_runtime.OnnxModel(location, config, load), processor)
 
 
 def load_processor(location: str) -> ScopeProcessor:
@@ -50,12 +66,30 @@ def load_stock(
     """A model of a stock architecture and its tokenizer. One of another kind is refused."""
     location = locate(name)
     wrong_kind = f"{name} cannot be the {role}: that takes a trained {auto_class.__name__} model"
-    try:
-        model, report = auto_class.from_pretrained(
-            location, dtype=dtype, trust_remote_code=False, output_loading_info=True
-        )
-    except ValueError as error:
-        raise ValueError(wrong_kind) from error
-    if report["missing_keys"]:  # transformers would fill them with random numbers.
-        raise ValueError(wrong_kind)
-    return model.to(device).eval(), AutoTokenizer.from_pretrained(location, trust_remote_code=False)
+
+    def load(dtype: torch.dtype = torch.float32) -> Any:
+        try:
+            model, report = auto_class.from_pretrained(
+                location, dtype=dtype, trust_remote_code=False, output_loading_info=True
+            )
+        except ValueError as error:
+            raise ValueError(wrong_kind) from error
+        if report["missing_keys"]:  # transformers would fill them with random numbers.
+            raise ValueError(wrong_kind)
+        return model.to(device).eval()
+
+    def tokenizer() -> Any:
+        return AutoTokenizer.from_pretrained(location, trust_remote_code=False)
+
+    if dtype != torch.int8:
+        return load(dtype), tokenizer()
+    config = AutoConfig.from_pretrained(location, trust_remote_code=False)
+    generates = auto_class is AutoModelForSeq2SeqLM
+    if config.model_type not in (ctranslate if generates else onnx_runtime).ARCHITECTURES:
+        return load(resolve_dtype("auto", device)), tokenizer()
+    loaded = tokenizer()
+    if generates:
+        return ctranslate.CTranslateModel(location, config, loaded, load), loaded
+    example = loaded(_EXAMPLE, return_tensors="pt")
+    head = auto_class.__name__
+    return onnx_runtime.OnnxModel(location, config, lambda: (load(), example), head), loaded

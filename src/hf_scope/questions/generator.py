@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from transformers import AutoModelForSeq2SeqLM
 
+from hf_scope.backends.ctranslate import CTranslateModel
+from hf_scope.backends.devices import resolve_dtype
 from hf_scope.pretrained.loading import load_stock
 from hf_scope.questions.prompts import HIGHLIGHT, PromptEncoder, PromptFormat
 from hf_scope.questions.protocols import Answer, ScoredQuestion
@@ -24,6 +26,8 @@ class Seq2SeqGenerator:
         self, name: str | Path, device: torch.device, dtype: torch.dtype, temperature: float = 0.0
     ) -> None:
         self.name, self.temperature = str(name), temperature
+        if temperature and dtype == torch.int8:  # CTranslate2 cannot be seeded for each passage.
+            dtype = resolve_dtype("auto", device)
         self.model, self.tokenizer = load_stock(
             AutoModelForSeq2SeqLM, name, "generator", device, dtype
         )
@@ -39,29 +43,43 @@ class Seq2SeqGenerator:
             max(_SEQUENCES_AT_ONCE // max(num_questions, _LEAST_BEAMS), 1),
         )
 
-    @torch.inference_mode()
     def _generate(self, batch: list[tuple[Answer, list[int]]], count: int) -> list[list[str]]:
-        search: dict[str, Any] = {
-            "do_sample": True,
-            "num_beams": 1,
-            "temperature": self.temperature,
-        }
+        search = self.model.search if isinstance(self.model, CTranslateModel) else self._search
+        found = search(
+            [ids for _, ids in batch],
+            beams=max(count, _LEAST_BEAMS),
+            count=count,
+            max_tokens=MAX_QUESTION_TOKENS,
+        )
+        return [
+            [self._question(answer, ids, confidence) for ids, confidence in own]
+            for (answer, _), own in zip(batch, found, strict=True)
+        ]
+
+    def _question(self, answer: Answer, ids: list[int], confidence: float | None) -> str:
+        decoded = self.tokenizer.decode(ids, skip_special_tokens=True).strip()
+        question = self.prompts.restore_spelling(decoded, answer)
+        return question if confidence is None else ScoredQuestion(question, confidence)
+
+    @torch.inference_mode()
+    def _search(
+        self, prompts: list[list[int]], *, beams: int, count: int, max_tokens: int
+    ) -> list[list[tuple[list[int], float | None]]]:
+        search: dict[str, Any] = {"num_beams": 1, "temperature": self.temperature}
         if not self.temperature:
-            search = {"do_sample": False, "num_beams": max(count, _LEAST_BEAMS)}
-            search |= {"length_penalty": 1.0, "early_stopping": True, "output_scores": True}
-        inputs = self.tokenizer.pad({"input_ids": [ids for _, ids in batch]}, return_tensors="pt")
+            search = {"num_beams": beams, "length_penalty": 1.0, "early_stopping": True}
+        inputs = self.tokenizer.pad({"input_ids": prompts}, return_tensors="pt")
         output = self.model.generate(
             **inputs.to(self.model.device),
+            do_sample=bool(self.temperature),
             num_return_sequences=count,
-            max_new_tokens=MAX_QUESTION_TOKENS,
+            max_new_tokens=max_tokens,
             return_dict_in_generate=True,
+            output_scores=not self.temperature,
             **search,
         )
-        decoded = self.tokenizer.batch_decode(output.sequences, skip_special_tokens=True)
-        questions = [
-            self.prompts.restore_spelling(text.strip(), batch[number // count][0])
-            for number, text in enumerate(decoded)
-        ]
-        if not self.temperature:
-            questions = list(map(ScoredQuestion, questions, output.sequences_scores.exp().tolist()))
-        return list(batched(questions, count))
+        sequences = output.sequences.tolist()
+        confidences = (
+            [None] * len(sequences) if self.temperature else output.sequences_scores.exp().tolist()
+        )
+        return list(batched(zip(sequences, confidences, strict=True), count))

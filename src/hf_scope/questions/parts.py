@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import Any
 
-from hf_scope.backends.devices import resolve_device, resolve_dtype
+from hf_scope.backends.engines import choose_hardware
 from hf_scope.pretrained.checkpoints import full_name
 from hf_scope.questions.generator import Seq2SeqGenerator
 from hf_scope.questions.protocols import (
@@ -39,11 +39,11 @@ class Parts:
         *,
         device: str = "auto",
         precision: str = "auto",
+        backend: str = "auto",
         temperature: float = 0.0,
         seed: int = 0,
     ) -> None:
-        target = resolve_device(device)
-        hardware = target, resolve_dtype(precision, target)
+        hardware = choose_hardware(device, precision, backend)
 
         def load_generator(name: str) -> QuestionGenerator:
             if server := _SERVER.fullmatch(name):
@@ -54,7 +54,7 @@ class Parts:
         self.generator: QuestionGenerator = _part(
             generator or "generator", load_generator, QuestionGenerator, "generate"
         )
-        self.reader = load_reader(reader, device=device, precision=precision)
+        self.reader = load_reader(reader, device=device, precision=precision, backend=backend)
         self.salience: SalienceScorer = _part(
             salience or "salience", lambda n: SalienceModel(n, *hardware), SalienceScorer, "score"
         )
@@ -95,10 +95,13 @@ class Parts:
 
 
 def load_reader(
-    reader: Name | QuestionReader | None = None, *, device: str = "auto", precision: str = "auto"
+    reader: Name | QuestionReader | None = None,
+    *,
+    device: str = "auto",
+    precision: str = "auto",
+    backend: str = "auto",
 ) -> QuestionReader:
-    target = resolve_device(device)
-    hardware = target, resolve_dtype(precision, target)
+    hardware = choose_hardware(device, precision, backend)
 
     def load(name: str) -> QuestionReader:
         if name == "paper":

@@ -2,7 +2,7 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -34,10 +34,10 @@ def load_parser(name: str = DEFAULT_PARSER) -> "Language":
     return spacy.load(locate_parser(name), exclude=["lemmatizer", "senter"])
 
 
-def parse(texts: Sequence[str], parser: str = DEFAULT_PARSER) -> list[Words]:
-    """The words of each cleaned passage."""
+def parse(texts: Sequence[str], parser: str = DEFAULT_PARSER) -> Iterator[Words]:
+    """The words of each cleaned passage, lazily."""
     nlp = load_parser(parser)
-    return [_words(doc) for doc in nlp.pipe((_tokenize(nlp, t) for t in texts), batch_size=16)]
+    return map(_words, nlp.pipe((_tokenize(nlp, text) for text in texts), batch_size=16))
 
 
 def parse_cached(texts: Sequence[str], parser: str, path: str | Path) -> list[Words]:
