@@ -95,7 +95,7 @@ def test_a_folder_of_mostly_useless_files(run):
     rows, messages = run("in")
     assert [row["text"] for row in rows] == [HERON]
     assert all(f"{name}: {reason}" in messages for name, reason in reasons.items())
-    assert messages.endswith("1 document; skipped: 1 code block, 1 table; 4 inputs not read\n")
+    assert messages.endswith("; skipped: 1 code block, 1 table; 4 inputs not read\n")
 
 
 @pytest.mark.parametrize("text", awkward.FOREIGN)

@@ -112,10 +112,10 @@ def test_docx():
     assert reading.skipped == {"code block": 1, "table": 1, "reference list": 1}
 
 
-def archive(content):
+def archive(content, name="word/document.xml"):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as packed:
-        packed.writestr("word/document.xml", content)
+        packed.writestr(name, content)
     return file.getvalue()
 
 
@@ -124,6 +124,7 @@ def archive(content):
     [
         ("a.docx", b"words", "not readable as DOCX"),
         ("a.docx", archive("<w/>"), "not readable as DOCX"),
+        ("a.docx", archive("<w/>", "[Content_Types].xml"), "not readable as DOCX"),
         ("a.docx", b"\xd0\xcf\x11\xe0", "has a password or is an old .doc"),
         ("a.docx", archive(" " * 2_000_000), "unpacks to over"),
         ("a.html", "<div>" * 5000 + PAINTED, "nested too deeply"),
@@ -132,7 +133,7 @@ def archive(content):
         ("a.html", "<script>draw()</script>", "holds no text"),
         ("a.html", "", "holds no text"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_file_without_prose_is_named_with_the_reason(name, content, message, monkeypatch):
     monkeypatch.setattr("hf_scope.formats.files.MAX_UNPACKED", 1_000_000)

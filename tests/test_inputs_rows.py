@@ -57,6 +57,7 @@ SAVED = {
     "packed.jsonl.gz": gzip.compress(LINES.encode()),
     "lines.json": LINES,
     "list.json": json.dumps(ROWS, indent=2),
+    "list.jsonl": json.dumps(ROWS, indent=2),
     "wrapped.json": json.dumps({"version": 1, "data": ROWS}),
     "no-suffix": json.dumps(ROWS),
     "plain.parquet": parquet(ROWS),
@@ -98,7 +99,7 @@ def test_no_column_hides_another():
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.csv", "Ships\nbody;team\nOne.;red\nTwo.;blue"),
+        ("a.csv", "Ships\nbody;team\nOne.;red, white, green\nTwo.;blue"),
         ("a.parquet", parquet([{"body": "One.", "team": "red"}, {"body": "Two.", "team": "blue"}])),
     ],
     ids=["csv", "parquet"],

@@ -32,6 +32,10 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
         help="files (text, Markdown, HTML, PDF, DOCX, CSV, TSV, JSON, JSON Lines, Parquet), "
         "folders, globs or hf://datasets/NAME; '-' or none for standard input",
     )
+    add_reading(parser)
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--text-field", help="a row's text (default: text, context or content)")
     parser.add_argument("--encoding", type=encoding, help="default: UTF-8, UTF-16 or cp1252")
 

@@ -33,6 +33,7 @@ _ROWS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet")
 KINDS = (*_PLAIN, *_MARKUP, *_BINARY, *_ROWS)
 
 _STARTS_AS_ROW = re.compile(r'\s*\{[ \t]*"')
+_STARTS_AS_LIST = re.compile(r'\s*\[\s*\{\s*"')
 _STARTS_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 OnError = Callable[[Exception], None]
@@ -167,7 +168,9 @@ def _kind_of(source: str) -> str:
 def _peek(pieces: Iterator[str], whole_row: bool) -> tuple[str, Iterator[str]]:
     """Enough of the start to tell the kind by, and all the pieces again."""
     head = ""
-    while len(head) < (1_000_000 if whole_row else 8) and (piece := next(pieces, None)) is not None:
+    while (
+        len(head) < (1_000_000 if whole_row else 12) and (piece := next(pieces, None)) is not None
+    ):
         head += piece
     return head, chain([head], pieces)
 
@@ -175,6 +178,8 @@ def _peek(pieces: Iterator[str], whole_row: bool) -> tuple[str, Iterator[str]]:
 def _kind_by_content(head: str, kind: str) -> str:
     if kind == ".json":
         return ".jsonl" if OBJECT_A_LINE.match(head) else kind
+    if kind in (".jsonl", ".ndjson") and _STARTS_AS_LIST.match(head):
+        return ".json"
     if kind == "" and _STARTS_AS_JSON.match(head):
         return ".jsonl" if _STARTS_AS_ROW.match(head) else ".json"
     return kind

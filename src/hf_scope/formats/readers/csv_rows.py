@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hf_scope.formats.files import MAX_RECORD, check_decoded, split_lines
 from hf_scope.formats.readers.rows import Row, find_text_field, require_text_field
@@ -38,14 +38,22 @@ def csv_rows(
         number += 1
         if isinstance(cells, ValueError):
             yield cells
-        elif len(cells) > len(names) and "".join(cells[len(names) :]).strip():
-            yield ValueError(
-                f"{where}: {len(cells)} cells under a header of {len(names)}; "
-                f"put quotes around text that holds {header.delimiter!r}"
-            )
-        else:
-            named = zip_longest(names, header.cells, cells[: len(names)])
-            yield Row(number, where, {name: cell for name, given, cell in named if given or cell})
+            continue
+        try:
+            yield Row(number, where, _fields(cells, names, header, where))
+        except ValueError as error:
+            yield error
+
+
+def _fields(cells: list[str], names: list[str], header: _Header, where: str) -> dict[str, Any]:
+    check_decoded("".join(cells), where)
+    if len(cells) > len(names) and "".join(cells[len(names) :]).strip():
+        raise ValueError(
+            f"{where}: {len(cells)} cells under a header of {len(names)}; "
+            f"put quotes around text that holds {header.delimiter!r}"
+        )
+    named = zip_longest(names, header.cells, cells[: len(names)])
+    return {name: cell for name, given, cell in named if given or cell}
 
 
 def _find_header(top: list[str], source: str, text_field: str | None) -> _Header:
@@ -53,11 +61,17 @@ def _find_header(top: list[str], source: str, text_field: str | None) -> _Header
     splits = [_split(line, number) for number, line in enumerate(top, start=1)]
     found = [header for header in splits if find_text_field(header.cells, text_field)]
     if not found:
-        likely = max(splits[:5], key=lambda header: (_filled(header), -header.line))
+        likely = _likely_header([split for split in splits if _filled(split)] or splits)
         require_text_field(filter(None, likely.cells), text_field, f"{source}, line {likely.line}")
     # A title such as "Content" may stand above the real header.
     wide = (h for h in found if _filled(h) > 1 and not h.cells[-1].endswith((".", "?", "!")))
     return next(wide, found[0])
+
+
+def _likely_header(splits: list[_Header]) -> _Header:
+    """The first line of several short names, to list in a message."""
+    names = (s for s in splits if _filled(s) > 1 and all(len(c.split()) < 4 for c in s.cells))
+    return next((split for split in names if not split.cells[-1].endswith(".")), splits[0])
 
 
 def _filled(header: _Header) -> int:
@@ -97,15 +111,10 @@ def _records(
     while True:
         taken.clear()
         first = header.line + reader.line_num + 1
-        where = f"{source}, line {first}"
         try:
-            cells = next(reader, None)
-            if cells is None:
+            if (cells := next(reader, None)) is None:
                 return
-            check_decoded("".join(taken), where)
-            yield where, cells
-        except ValueError as error:
-            yield where, error
+            yield f"{source}, line {first}", cells
         except csv.Error as error:
             yield from _misquoted(taken, first, header, source, error)
 
@@ -116,10 +125,7 @@ def _misquoted(
     """Most programs write TSV without quoting, so there a quote mark can be part of the text."""
     rows = [line.rstrip("\r\n").split("\t") for line in lines]
     if header.delimiter == "\t" and all(len(row) == len(header.cells) for row in rows):
-        for number, row in enumerate(rows, start=first):
-            where = f"{source}, line {number}"
-            check_decoded("".join(row), where)
-            yield where, row
+        yield from ((f"{source}, line {n}", row) for n, row in enumerate(rows, start=first))
         return
     where = f"{source}, line {first}"
     lost = f"; lines up to {first + len(lines) - 1} are not read" if len(lines) > 1 else ""

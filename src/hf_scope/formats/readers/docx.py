@@ -18,6 +18,11 @@ from hf_scope.formats.files import MAX_WHOLE_FILE, check_unpacked
 from hf_scope.formats.readers.prose import CODE, NOTE, REFERENCES, TABLE, Block
 
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0"
+# python-docx checks no part's layout, so a strange one fails in many ways.
+_FAULTS = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, etree.LxmlError),
+    *(KeyError, RuntimeError, AttributeError, TypeError),
+)
 _HEADING_STYLE = re.compile(r"heading (\d)|title")
 _SKIPPED_STYLES = {
     CODE: re.compile(r".*\b(code|preformatted|verbatim|listing)\b.*|sourcecode"),
@@ -34,14 +39,14 @@ _RUNS = (
 
 
 def docx_blocks(data: bytes, source: str, skipped: Counter[str]) -> Iterator[Block]:
-    document = _open(data, source)
+    body, known_styles = _open(data, source)
 
     @cache
     def style_names(style_id: str | None) -> list[str]:
-        return _lineage(document.styles.get_by_id(style_id, WD_STYLE_TYPE.PARAGRAPH))
+        return _lineage(known_styles.get_by_id(style_id, WD_STYLE_TYPE.PARAGRAPH))
 
     before = None
-    for element in _body_elements(document.element.body):
+    for element in body:
         if element.tag == qn("w:tbl"):
             skipped[TABLE] += 1
             before = None
@@ -49,7 +54,7 @@ def docx_blocks(data: bytes, source: str, skipped: Counter[str]) -> Iterator[Blo
         runs = [run for run in element.xpath(_RUNS) if run.text]
         if not (text := " ".join("".join(run.text for run in runs).replace("\xad", "").split())):
             continue
-        styles = style_names(element.style)
+        styles = style_names(element.xpath("string(w:pPr/w:pStyle/@w:val)") or None)
         kind = _skipped_kind(styles, runs)
         if kind is None:
             yield Block(text, _level(element, styles, runs, text))
@@ -58,18 +63,19 @@ def docx_blocks(data: bytes, source: str, skipped: Counter[str]) -> Iterator[Blo
         before = kind
 
 
-def _open(data: bytes, source: str) -> Any:
+def _open(data: bytes, source: str) -> tuple[list[Any], Any]:
+    """The body's elements, and the styles."""
     if data.startswith(_OLE_MAGIC):
         raise ValueError(f"{source}: has a password or is an old .doc; save it as a plain .docx")
-    faults = (zipfile.BadZipFile, zlib.error, EOFError, etree.LxmlError, KeyError, RuntimeError)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             size = sum(member.file_size for member in archive.infolist())
         check_unpacked(size, len(data), source)
         if size > MAX_WHOLE_FILE:
             raise ValueError(f"{source}: unpacks to over the limit of {MAX_WHOLE_FILE:,} bytes")
-        return docx.Document(io.BytesIO(data))
-    except faults as error:
+        document = docx.Document(io.BytesIO(data))
+        return list(_body_elements(document.element.body)), document.styles
+    except _FAULTS as error:
         raise ValueError(f"{source}: not readable as DOCX ({error})") from None
 
 

@@ -95,7 +95,7 @@ class _Paragraph:
 
     def finish(self) -> Iterator[Block]:
         text = " ".join("".join(self.pieces).replace("\xad", "").split())
-        is_menu = self.linked > 0.7 * len(text) and not text.endswith((".", "?", "!"))
+        is_menu = self.linked > 0.7 * len(text) and not text.endswith(".")
         self.pieces, self.linked = [], 0
         if text and (self.level or not is_menu):
             yield Block(text, self.level)

@@ -19,9 +19,10 @@ def input_files(paths: PathLike | Iterable[PathLike]) -> list[str]:
 
     "-", a Hub address and a name that matches nothing stay in the list as they are.
     """
-    names = map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths)
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
     files: dict[str, str] = {}
-    for name in names:
+    for path in given:
+        name = os.fspath(path)
         if name == STDIN or name.startswith(HUB):
             files[name] = name
             continue
