@@ -7,6 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hf_scope.audit.run import audit_dataset
+from hf_scope.audit.transforms import qa_transform
 from hf_scope.extractor.collator import ScopeCollator
 from hf_scope.extractor.configuration import ScopeConfig
 from hf_scope.extractor.losses import nnpu_loss
@@ -38,10 +40,12 @@ __all__ = [
     "ScopeConfig",
     "ScopeModel",
     "ScopeProcessor",
+    "audit_dataset",
     "checkpoint",
     "estimate_prior",
     "load_dataset",
     "nnpu_loss",
+    "qa_transform",
     "read_documents",
     "span_metrics",
 ]

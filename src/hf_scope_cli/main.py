@@ -7,7 +7,19 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from hf_scope_cli import demo, evaluate, export, export_dataset, extract, harvest, score, train
+from hf_scope_cli import (
+    audit,
+    demo,
+    evaluate,
+    export,
+    export_dataset,
+    extract,
+    harvest,
+    score,
+    study,
+    train,
+    transform,
+)
 from hf_scope_cli.streams import describe
 
 COMMANDS = {
@@ -19,6 +31,9 @@ COMMANDS = {
     "train": train,
     "evaluate": evaluate,
     "export-dataset": export_dataset,
+    "audit": audit,
+    "transform": transform,
+    "study": study,
 }
 COULD_NOT_START = 2
 

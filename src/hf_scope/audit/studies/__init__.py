@@ -1,0 +1,1 @@
+"""The experiments of "Delving Deep into Extractive Question Answering Data", on any data set."""
