@@ -1,14 +1,18 @@
-"""Loopback servers that stand in for the Hub and for other services."""
+"""Loopback servers that stand in for the Hub and for other services, and a browser for ours."""
 
 import base64
 import hashlib
 import json
+import os
 import re
+import shutil
 import threading
 from collections import defaultdict
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
+
+import pytest
 
 
 @contextmanager
@@ -45,10 +49,11 @@ def serve(respond):
 
 
 class Hub:
-    """As much of the Hub's API as pushing and loading a model needs."""
+    """As much of the Hub's API as pushing and loading a model, and pushing a data set, need."""
 
     def __init__(self):
         self.repos = defaultdict(dict)
+        self.created = []
 
     def sha(self, repo):
         return hashlib.sha1(b"".join(self.repos[repo].values())).hexdigest()
@@ -57,10 +62,13 @@ class Hub:
         host = f"http://{headers['Host']}"
         if path == "/api/repos/create":
             wanted = json.loads(body)
-            return 200, {"url": f"{host}/{wanted['organization']}/{wanted['name']}"}, {}
+            self.created.append(wanted)
+            shelf = "/datasets" if wanted.get("type") == "dataset" else ""
+            return 200, {"url": f"{host}{shelf}/{wanted['organization']}/{wanted['name']}"}, {}
         if path == "/api/validate-yaml":
             return 200, {}, {}
-        if match := re.fullmatch(r"/api/models/([^/]+/[^/]+)(?:/(\w+)/[^/]+(/.+)?)?", path):
+        api = r"/api/(?:models|datasets)/([^/]+/[^/]+)(?:/(\w+)/[^/]+(/.+)?)?"
+        if match := re.fullmatch(api, path):
             return self.api(host, *match.groups(), body)
         if match := re.fullmatch(r"/([^/]+/[^/]+)/resolve/[^/]+/(.+)", path):
             repo, name = match.groups()
@@ -95,3 +103,31 @@ class Hub:
             return 200, listing, {}
         siblings = [{"rfilename": name} for name in files]
         return 200, {"id": repo, "sha": self.sha(repo), "siblings": siblings}, {}
+
+
+@contextmanager
+def browser_page(width=1200, height=800):
+    """A page of headless Chromium. It refuses other hosts, and lists them in `page.elsewhere`."""
+    from playwright.sync_api import sync_playwright
+
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
+    flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+    flags += ["--disable-component-update", "--disable-sync", "--no-proxy-server"]
+    flags += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=flags)
+        page = browser.new_page(viewport={"width": width, "height": height})
+        page.set_default_timeout(60_000)
+        page.elsewhere = []
+
+        def refuse(route):
+            page.elsewhere.append(route.request.url)
+            route.abort()
+
+        page.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), refuse)
+        try:
+            yield page
+        finally:
+            browser.close()

@@ -1,10 +1,11 @@
 """Wrong answers for a multiple-choice question: of the answer's kind, and refused by the reader."""
 
 import random
+import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -27,11 +28,13 @@ from hf_scope.text.records import Chunk, Pair
 
 _MORE_PASSAGES = 200  # From the corpus, so that a quiz of a few questions has enough to draw on.
 _NEAREST = 300  # Phrases of the answer's kind, on each side of its passage.
-_SHORTLIST = 3  # Candidates that the reader sees, for each distractor wanted.
+_SHORTLIST = 4  # Candidates that the reader sees, for each distractor wanted.
 _MAX_BELIEF = 0.05
-_FILLERS = frozenset(
-    ["of", "and", "or", "in", "on", "to", "for", "with", "by", "from", "at", "as", "s"]
+_MIN_FIT = 0.1  # Of the right answer's.
+_ASKS_PLACE = re.compile(
+    r"\bwhere\b|\b(what|which) (city|country|town|state|region|island)\b", re.I
 )
+_FILLERS = str.split("of and or in on to for with by from at as s")
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,13 @@ class _Entry:
     place: int
     document: DocumentKey
     phrase: Phrase
+
+
+@dataclass(frozen=True)
+class _Offer:
+    text: str
+    sentence: str
+    likeness: float
 
 
 class Distractors:
@@ -53,9 +63,20 @@ class Distractors:
         self._words = dict(zip(owners, parse(list(owners)), strict=True))
         self._places = {text: place for place, text in enumerate(owners)}
         self._stock: dict[tuple[str, ...], list[_Entry]] = defaultdict(list)
-        for place, (text, words) in enumerate(self._words.items()):
-            for phrase in phrases_of(text, words):
-                self._stock[phrase.kind].append(_Entry(place, owners[text], phrase))
+        entries = [
+            _Entry(place, owners[text], phrase)
+            for place, (text, words) in enumerate(self._words.items())
+            for phrase in phrases_of(text, words)
+        ]
+        # The parser's entity types are noisy, so a name has the one that it is given most often.
+        votes = Counter((e.phrase.text, e.phrase.kind) for e in entries if e.phrase.is_name)
+        self._usual = dict(reversed([vote for vote, _ in votes.most_common()]))
+        common = {e.phrase.text for e in entries if not e.phrase.is_name}
+        for entry in entries:
+            phrase = entry.phrase
+            doubtful = self._usual.get(phrase.text) != phrase.kind or phrase.text.lower() in common
+            if not (phrase.is_name and doubtful):
+                self._stock[phrase.kind].append(entry)
 
     def find(self, pair: Pair, wanted: int) -> list[str]:
         """Up to `wanted`, the most plausible first."""
@@ -66,28 +87,29 @@ class Distractors:
         if numbers:
             unstated = [n for n in numbers if not contains_answer(f"{sentence} {pair.question}", n)]
             return self._refused(pair, unstated)[:wanted]
-        homes = dict(islice(self._phrases(pair, sentence, rng), wanted * _SHORTLIST))
-        candidates = self._by_fit(pair, self._refused(pair, list(homes)))
-        wrong = (text for text in candidates if not self._answers_at_home(pair, text, homes[text]))
+        offers = {o.text: o for o in islice(self._offers(pair, sentence, rng), wanted * _SHORTLIST)}
+        fits = self._fits(pair, self._refused(pair, list(offers)))
+        best = sorted(fits, key=lambda text: -offers[text].likeness - 3 * fits[text])
+        wrong = (text for text in best if not self._answers_at_home(pair, offers[text]))
         return list(islice(wrong, wanted))
 
-    def _phrases(self, pair: Pair, sentence: str, rng: random.Random) -> Iterator[tuple[str, str]]:
-        """Phrases like the answer, written as it is, each with the sentence that it is from."""
+    def _offers(self, pair: Pair, sentence: str, rng: random.Random) -> Iterator[_Offer]:
+        """Phrases of the answer's kind, the most like it first, written as it is."""
         text, lead, answer = self._answer_phrase(pair)
         place, stock = self._places[text], self._stock[answer.kind]
         middle = bisect_left(stock, place, key=lambda entry: entry.place)
         near = stock[max(middle - _NEAREST, 0) : middle + _NEAREST]
-        near.sort(key=lambda entry: -_likeness(answer, pair, entry) - rng.random() / 2)
+        rated = [(_likeness(answer, pair, e) + rng.random() / 2, e.phrase) for e in near]
         taken = [answer]
-        for phrase in (entry.phrase for entry in near):
+        for likeness, phrase in sorted(rated, key=lambda item: -item[0]):
             if _could_be_wrong(phrase, answer, f"{sentence} {pair.question}") and not any(
                 _same_thing(phrase, other) for other in taken
             ):
                 taken.append(phrase)
                 written = lead + phrase.text
-                if pair.answers["text"][0][0].isupper():
+                if pair.answers["text"][0][0].isupper() and (lead or answer.text[0].islower()):
                     written = written[0].upper() + written[1:]
-                yield written, phrase.sentence
+                yield _Offer(written, phrase.sentence, likeness)
 
     def _answer_phrase(self, pair: Pair) -> tuple[str, str, Phrase]:
         """The cleaned passage; a preposition that opens the answer; and the rest of the answer."""
@@ -99,7 +121,11 @@ class Distractors:
         while first < stop - 1 and words["pos"][first] == b"ADP":
             first += 1
         lead = cleaned.text[words["start"][opening] : words["start"][first]]
-        return cleaned.text, lead, phrase_at(cleaned.text, words, first, stop)
+        answer = phrase_at(cleaned.text, words, first, stop)
+        if answer.is_name:
+            usual = self._usual.get(answer.text, answer.kind)
+            answer = replace(answer, kind=("name", _asked_for(pair, answer) or usual[1], usual[2]))
+        return cleaned.text, lead, answer
 
     def _refused(self, pair: Pair, candidates: list[str]) -> list[str]:
         """Those that the reader does not give, even with the right answer's sentence taken away."""
@@ -112,20 +138,27 @@ class Distractors:
         given = {text for text in stated if any(_gives(text, *read) for read in readings)}
         return [text for text in candidates if text not in given]
 
-    def _by_fit(self, pair: Pair, candidates: list[str]) -> list[str]:
-        """A candidate is plausible if the reader would give it, had the sentence said so."""
+    def _fits(self, pair: Pair, candidates: list[str]) -> dict[str, float]:
+        """The plausible ones: the reader would give them, had the sentence said so. Up to 1."""
+        if not candidates:
+            return {}
+        texts = [pair.answers["text"][0], *candidates]
         (first, last), (start, end) = sentence_span(pair), answer_span(pair)
         before, after = pair.context[first:start], pair.context[end:last]
-        readings = self._read(pair, [before + text + after for text in candidates])
-        fits = {
-            text: _belief(reading, len(before), len(before) + len(text))
-            for text, reading in zip(candidates, readings, strict=True)
+        readings = self._read(pair, [before + text + after for text in texts])
+        own, *beliefs = (
+            _belief(reading, len(before), len(before) + len(text))
+            for text, reading in zip(texts, readings, strict=True)
+        )
+        return {
+            text: belief / max(own, *beliefs, 1e-6)
+            for text, belief in zip(candidates, beliefs, strict=True)
+            if belief >= _MIN_FIT * own
         }
-        return sorted(candidates, key=lambda text: -fits[text])
 
-    def _answers_at_home(self, pair: Pair, text: str, sentence: str) -> bool:
+    def _answers_at_home(self, pair: Pair, offer: _Offer) -> bool:
         """Whether the candidate's own sentence makes it a second right answer."""
-        return _gives(text, sentence, self._read(pair, [sentence])[0])
+        return _gives(offer.text, offer.sentence, self._read(pair, [offer.sentence])[0])
 
     def _read(self, pair: Pair, contexts: Sequence[str]) -> list[Reading]:
         return self._reader.read([pair.question] * len(contexts), contexts) if contexts else []
@@ -141,15 +174,26 @@ def _other_passages(
             yield from ((text, document_key(chunk)) for text in texts if text not in known)
 
 
+def _asked_for(pair: Pair, answer: Phrase) -> str | None:
+    """The question knows better than the parser, except that "who" may also be a company."""
+    if pair.question_type == "LOC" or _ASKS_PLACE.search(pair.question):
+        return None if answer.entity == "FAC" else "place"
+    asks_who = pair.question_type == "HUM" or re.search(r"\bwho(m|se)?\b", pair.question, re.I)
+    is_word = answer.text.istitle() and " " not in answer.text
+    return "person" if asks_who and not answer.entity and is_word else None
+
+
 def _likeness(answer: Phrase, pair: Pair, entry: _Entry) -> float:
     phrase = entry.phrase
     shorter, longer = sorted(len(p.text.split()) for p in (answer, phrase))
     return (
-        2 * (entry.document == document_key(pair))
+        3 * (entry.document == document_key(pair))
         + 2 * shorter / longer
         + (phrase.role[0] == answer.role[0]) / 2
         + (phrase.role == answer.role)
         + (phrase.head == answer.head)
+        + (phrase.entity == answer.entity)
+        + (phrase.text.isupper() == answer.text.isupper()) / 2
         + (phrase.text[0].isupper() == answer.text[0].isupper())
     )
 
@@ -165,13 +209,14 @@ def _could_be_wrong(phrase: Phrase, answer: Phrase, asked: str) -> bool:
 
 
 def _same_thing(first: Phrase, second: Phrase) -> bool:
-    """ "Smeaton" is "John Smeaton", and "UN" the "United Nations"; "John Rudyerd" is neither."""
+    """As are Smeaton and John Smeaton, UN and United Nations, farm work and farm labour."""
     ours, theirs = _content(first.text), _content(second.text)
     return (
         ours <= theirs
         or theirs <= ours
         or token_f1(first.text, second.text) > 0.6
-        or (first.head == second.head and first.kind[1] == "PERSON")
+        or (first.head == second.head and first.kind[1] == "person")
+        or (not first.is_name and bool((ours & theirs) - _content(first.head)))
         or _initials(first.text) in theirs
         or _initials(second.text) in ours
     )

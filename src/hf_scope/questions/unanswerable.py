@@ -8,11 +8,12 @@ from itertools import chain, islice, zip_longest
 
 from hf_scope.formats.exports.passages import by_passage, document_key
 from hf_scope.questions.checks import answer_words, contains_answer
-from hf_scope.questions.protocols import QuestionReader
+from hf_scope.questions.protocols import QuestionReader, Reading
 from hf_scope.text.records import Pair
 
 _REACH = 2  # Passages on each side.
 _BATCH_SIZE = 16
+_MAX_BELIEF = 0.02
 
 _Move = tuple[Pair, Pair]
 
@@ -33,12 +34,18 @@ def unanswerable_pairs(
     while wanted and (batch := list(islice(moves, min(wanted, _BATCH_SIZE)))):
         readings = reader.read([a.question for a, _ in batch], [b.context for _, b in batch])
         for (asked, host), reading in zip(batch, readings, strict=True):
-            if reading["answer"] is None:
+            if _finds_nothing(reading):
                 wanted -= 1
                 yield _moved(asked, host)
             else:
                 refused["reader_answers"] += 1
                 used.remove(asked.question)
+
+
+def _finds_nothing(reading: Reading) -> bool:
+    """A narrow win for "no answer" often hides an answer in other words."""
+    belief = max(reading["start_probs"]) * max(reading["end_probs"])
+    return reading["answer"] is None and bool(belief < _MAX_BELIEF)
 
 
 def _offers(passages: list[list[Pair]], index: int) -> list[_Move]:

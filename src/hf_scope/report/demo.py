@@ -1,11 +1,13 @@
 """A Gradio page: paste a text or give a file, choose among its pairs, and download those."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from hashlib import sha256
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hf_scope.backends.extras import import_extra
 from hf_scope.formats.documents import read_documents
@@ -15,9 +17,13 @@ from hf_scope.text.cleaning import one_line
 from hf_scope.text.language import looks_foreign
 from hf_scope.text.records import Document, Pair
 
-gr = import_extra("gradio", "demo")
+if TYPE_CHECKING:
+    import gradio as gr
+else:
+    gr = import_extra("gradio", "demo")
 
 Harvest = Callable[[Iterable[Document]], Iterator[Pair]]
+Rows = list[dict[str, Any]]  # Pairs as Gradio can hold them: it cannot hash a `Pair`.
 MAX_FILE_SIZE = "100mb"
 _CSS = "#keep .wrap { flex-direction: column; align-items: stretch; }"
 
@@ -44,8 +50,8 @@ def launch(harvest: Harvest, port: int | None, downloads: Path) -> tuple[Any, st
 
 
 def _build(harvest: Harvest, downloads: Path) -> Any:
-    with gr.Blocks(title="hf-scope", analytics_enabled=False, delete_cache=(3600, 86400)) as app:
-        found, unticked = gr.State([]), gr.State(frozenset())
+    with gr.Blocks(title="hf-scope", analytics_enabled=False) as app:
+        found, unticked = gr.State([]), gr.State([])
         gr.Markdown("# hf-scope\nTurn a text into questions and answers.")
         with gr.Row(equal_height=True):
             text = gr.Textbox(label="Paste a text", lines=6, max_lines=12, scale=3)
@@ -53,45 +59,51 @@ def _build(harvest: Harvest, downloads: Path) -> Any:
         with gr.Row():
             start, stop = gr.Button("Make questions", variant="primary"), gr.Button("Stop")
         status = gr.HTML(elem_id="status")
-        least = gr.Slider(0, 1, 0, step=0.01, label="Threshold", info="An answer's least score")
-        page = gr.HTML(elem_id="pairs")
-        keep = gr.CheckboxGroup(label="Untick a pair to drop it", elem_id="keep", visible=False)
+        least = gr.Slider(0, 1, 0, step=0.01, label="Threshold", info="The least span score")
+        page = gr.HTML(elem_id="pairs", apply_default_css=False)
+        keep = gr.CheckboxGroup(
+            label="Untick a pair to drop it", elem_id="keep", visible=False, interactive=True
+        )
         download = gr.DownloadButton("Download", visible=False)
 
-        def run(text: str, file: str | None) -> Iterator[tuple[Any, ...]]:
+        def run(text: str, file: str | None) -> Iterator[tuple[Rows, str]]:
             for pairs, message in _progress(harvest, text, file):
-                yield pairs, f"<p>{escape(encodable(message))}</p>"
-
-        def show(pairs: list[Pair], least: float, dropped: frozenset[str]) -> Any:
-            shown = _above(pairs, least)
-            kept = [pair for pair in shown if pair.id not in dropped]
-            path = _saved(kept, downloads)
-            choices = [(_label(pair), pair.id) for pair in shown]
-            label = f"Download {len(kept)} of {len(pairs)} as JSON Lines"
-            return (
-                pairs_fragment(shown),
-                gr.update(choices=choices, value=[pair.id for pair in kept], visible=bool(shown)),
-                gr.update(
-                    value=str(path), label=label, visible=bool(pairs), interactive=bool(kept)
-                ),
-            )
-
-        def tick(pairs: list[Pair], least: float, dropped: frozenset[str], ids: list[str]) -> Any:
-            """A pair that the threshold hides stays as the user left it."""
-            return (dropped | {pair.id for pair in _above(pairs, least)}) - set(ids)
+                yield [pair.to_dict() for pair in pairs], f"<p>{escape(encodable(message))}</p>"
 
         running = start.click(run, [text, file], [found, status], show_progress="hidden")
         stop.click(lambda: "<p>Stopped.</p>", None, status, cancels=[running])
-        keep.input(tick, [found, least, unticked, keep], unticked, trigger_mode="always_last")
-        gr.on(
-            [found.change, least.change, unticked.change],
-            show,
-            [found, least, unticked],
-            [page, keep, download],
-            trigger_mode="always_last",
-            show_progress="hidden",
-        )
+        keep.select(_toggle, unticked, unticked, trigger_mode="multiple")
+        choice, changes = [found, least, unticked], [found.change, least.change]
+        quietly: dict[str, Any] = {"trigger_mode": "always_last", "show_progress": "hidden"}
+        gr.on(changes, _show, choice, [page, keep], **quietly)
+        gr.on([*changes, unticked.change], partial(_offer, downloads), choice, download, **quietly)
     return app
+
+
+def _toggle(unticked: list[str], event: gr.SelectData) -> list[str]:
+    others = [id for id in unticked if id != event.value]
+    return others if event.selected else [*others, event.value]
+
+
+def _show(rows: Rows, least: float, unticked: list[str]) -> tuple[str, Any]:
+    shown = _above(rows, least)
+    choices = [(one_line(f"{p.question} — {p.answers['text'][0]}"), p.id) for p in shown]
+    ticked = [pair.id for pair in shown if pair.id not in unticked]
+    return pairs_fragment(shown), gr.update(choices=choices, value=ticked, visible=bool(shown))
+
+
+def _offer(downloads: Path, rows: Rows, least: float, unticked: list[str]) -> Any:
+    """The file is named by its content, so that two open pages cannot overwrite each other's."""
+    kept = [pair.to_dict() for pair in _above(rows, least) if pair.id not in unticked]
+    text = "".join(json_lines(kept))
+    path = downloads / sha256(text.encode()).hexdigest()[:16] / "pairs.jsonl"
+    write_text(path, [text])
+    label = f"Download {len(kept)} of {len(rows)} as JSON Lines"
+    return gr.update(value=str(path), label=label, visible=bool(rows), interactive=bool(kept))
+
+
+def _above(rows: Rows, least: float | None) -> list[Pair]:
+    return [Pair(**row) for row in rows if (row["scores"]["extractor"] or 0) >= (least or 0)]
 
 
 def _progress(harvest: Harvest, text: str, file: str | None) -> Iterator[tuple[list[Pair], str]]:
@@ -120,25 +132,12 @@ def _documents(text: str, file: str | None, notes: list[str]) -> Iterator[Docume
 
     pasted = [Document(id="pasted text", text=text)] if text.strip() else []
     warning = "This does not look like English, and the models are English."
-    for documents in (pasted, read_documents(file, on_error=report) if file else ()):
+    skipped: Counter[str] = Counter()
+    given = read_documents(file, on_error=report, skipped=skipped) if file else ()
+    for documents in (pasted, given):
         for document in documents:
             if warning not in notes and looks_foreign(document.text):
                 notes.append(warning)
             source = document.source and document.source.removeprefix(folder)
             yield replace(document, id=document.id.removeprefix(folder), source=source)
-
-
-def _above(pairs: list[Pair], least: float) -> list[Pair]:
-    return [pair for pair in pairs if (pair.scores["extractor"] or 0) >= least]
-
-
-def _label(pair: Pair) -> str:
-    return one_line(f"{pair.question} — {pair.answers['text'][0]}")
-
-
-def _saved(pairs: list[Pair], downloads: Path) -> Path:
-    """Under its content's hash, so that two open pages cannot overwrite each other's file."""
-    text = "".join(json_lines(pair.to_dict() for pair in pairs))
-    path = downloads / sha256(text.encode()).hexdigest()[:16] / "pairs.jsonl"
-    write_text(path, [text])
-    return path
+    notes += [f"Skipped ({what}): {number}." for what, number in skipped.items()]

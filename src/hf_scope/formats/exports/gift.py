@@ -11,6 +11,8 @@ from hf_scope.formats.exports.quiz import Item
 
 # Moodle reads a leading "[html]" as a format and "%50%" as a weight, and mangles backslashes.
 _MARKUP = re.compile(r"[\\\[]|^%")
+# Some importers end a feedback at these even when they are escaped.
+_FEEDBACK_MARKUP = re.compile(r"[\\\[~={}]")
 _SYNTAX = re.compile(r"[~=#{}:]")
 # A typed answer is plain text, so nothing can escape these: a wildcard, a match, a format.
 _UNTYPABLE = re.compile(r"[*\\]|->|&&\d|^[%\[]")
@@ -31,7 +33,7 @@ def gift_text(items: list[Item]) -> Iterator[str]:
 
 
 def _answers(item: Item) -> list[str]:
-    feedback = f"#{_html(item.evidence)} ({_html(citation(item.pair))})"
+    feedback = "#" + _html(f"{item.evidence} ({citation(item.pair)})", _FEEDBACK_MARKUP)
     if not item.choices:
         return [f"={_plain(item.answer)}{feedback}"]
     return [
@@ -40,9 +42,9 @@ def _answers(item: Item) -> list[str]:
     ]
 
 
-def _html(text: str) -> str:
+def _html(text: str, markup: re.Pattern[str] = _MARKUP) -> str:
     escaped = html.escape(text, quote=False)
-    return _plain(_MARKUP.sub(lambda match: f"&#{ord(match[0])};", escaped))
+    return _plain(markup.sub(lambda match: f"&#{ord(match[0])};", escaped))
 
 
 def _plain(text: str) -> str:

@@ -9,47 +9,17 @@ from hf_scope.text.cleaning import PARAGRAPH_BREAK
 from hf_scope.text.parsing import Words
 
 _MAX_WORDS = 14
-_ENTITY_KINDS = {"LOC": "GPE"}
+_NAME_KINDS = {
+    "PERSON": "person",
+    "GPE": "place",
+    "LOC": "place",
+    "NORP": "people",
+    "LANGUAGE": "people",
+}
 _NOUNS = (b"NOUN", b"PROPN")
-_POINTERS = frozenset(
-    [
-        "he",
-        "she",
-        "it",
-        "they",
-        "we",
-        "you",
-        "i",
-        "this",
-        "that",
-        "these",
-        "those",
-        "which",
-        "who",
-        "whose",
-        "such",
-        "other",
-        "another",
-        "same",
-        "each",
-        "both",
-        "either",
-        "any",
-        "all",
-        "some",
-        "no",
-        "many",
-        "most",
-        "more",
-        "several",
-        "his",
-        "her",
-        "its",
-        "their",
-        "our",
-        "your",
-        "my",
-    ]
+_POINTERS = str.split(
+    "he she it they we you i this that these those which who whose such other another same each "
+    "both either any all some no many most more several his her its their our your my"
 )
 
 
@@ -62,7 +32,11 @@ class Phrase:
     role: tuple[str, ...]
     head: str
     sentence: str
-    is_name: bool
+    entity: str
+
+    @property
+    def is_name(self) -> bool:
+        return self.kind[0] == "name"
 
 
 def phrases_of(text: str, words: Words) -> Iterator[Phrase]:
@@ -77,7 +51,9 @@ def phrases_of(text: str, words: Words) -> Iterator[Phrase]:
             and own["pos"][-1] not in (b"PUNCT", b"CCONJ", b"PART", b"ADP", b"DET")
             and not any(mark in written for mark in f'()[]"“”;:{PARAGRAPH_BREAK}')
         ):
-            yield phrase_at(text, words, first, stop)
+            phrase = phrase_at(text, words, first, stop)
+            if not phrase.is_name or _is_whole_names(words, first, stop):
+                yield phrase
 
 
 def phrase_at(text: str, words: Words, first: int, stop: int) -> Phrase:
@@ -99,7 +75,19 @@ def phrase_at(text: str, words: Words, first: int, stop: int) -> Phrase:
         role=(root["dependency"].decode(), text[governor["start"] : governor["end"]].lower()),
         head=text[root["start"] : root["end"]].lower(),
         sentence=text[sentence["start"][0] : sentence["end"][-1]],
-        is_name=is_name,
+        entity=root["entity_type"].decode(),
+    )
+
+
+def _is_whole_names(words: Words, first: int, stop: int) -> bool:
+    """One entity, or a list of them, with nothing cut off or added but an article."""
+    own = words[first:stop]
+    others = own[own["entity"] == 0]
+    named = np.isin(words["entity"], own["entity"][own["entity"] > 0])
+    return bool(
+        np.isin(others["pos"], (b"DET", b"CCONJ", b"PUNCT")).all()
+        and named.sum() == len(own) - len(others)
+        and own["end"][-1] - own["start"][0] > 2
     )
 
 
@@ -110,13 +98,14 @@ def _always_capital(written: str, own: Words) -> bool:
 
 def _kind(own: Words, root: np.void, is_name: bool) -> tuple[str, ...]:
     number = "list" if (own["dependency"][1:] == b"conj").any() else "one"
+    entity = root["entity_type"].decode()
     if is_name:
-        entity = root["entity_type"].decode()
-        return "name", _ENTITY_KINDS.get(entity, entity), number
+        return "name", _NAME_KINDS.get(entity, "thing"), number
     if root["pos"] in _NOUNS:
         counted = own["pos"][0] == b"NUM"
         article = "counted" if counted else "article" if own["pos"][0] == b"DET" else "bare"
-        return "noun", root["tag"].decode(), article, number
+        measure = entity if entity in ("DATE", "TIME", "QUANTITY", "MONEY", "PERCENT") else ""
+        return "noun", root["tag"].decode(), article, measure, number
     opening = own["tag"][0].decode() if root["pos"] == b"VERB" else ""
     return root["pos"].decode(), root["tag"].decode(), opening, number
 

@@ -6,69 +6,22 @@ from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 
-_MONTHS = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-]
-_CARDINALS = [
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-    "twenty",
-]
-_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
-_ORDINALS = [
-    "first",
-    "second",
-    "third",
-    "fourth",
-    "fifth",
-    "sixth",
-    "seventh",
-    "eighth",
-    "ninth",
-    "tenth",
-    "eleventh",
-    "twelfth",
-    "thirteenth",
-    "fourteenth",
-    "fifteenth",
-    "sixteenth",
-    "seventeenth",
-    "eighteenth",
-    "nineteenth",
-    "twentieth",
-]
-_WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
-_SEASONS = ["spring", "summer", "autumn", "winter"]
-
+_MONTHS = str.split(
+    "January February March April May June July August September October November December"
+)
+_CARDINALS = str.split(
+    "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen twenty"
+)
+_TENS = str.split("twenty thirty forty fifty sixty seventy eighty ninety")
+_ORDINALS = str.split(
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+_WEEKDAYS = str.split("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
+_SEASONS = str.split("spring summer autumn winter")
 _NUMBER = re.compile(
-    r"(?<![\w.])(?P<digits>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?)(?!\d)"
+    r"(?<![\w.])(?<![A-Z]-)(?P<digits>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?)(?!\d)"
     r"(?P<ending>(?:st|nd|rd|th|s)\b|:\d\d\b)?"
 )
 _MONTH = re.compile(rf"\b({'|'.join(_MONTHS)})\b")
@@ -126,15 +79,12 @@ def _with_other_digits(answer: str, direction: int, rng: random.Random) -> Itera
 
 
 def _is_year(number: re.Match[str]) -> bool:
-    return bool(re.fullmatch(r"1\d{3}|20\d\d", number["digits"])) and number["ending"] in (
-        None,
-        "s",
-    )
+    return bool(re.fullmatch(r"(1\d{3}|20\d\d)s?", number[0]))
 
 
 def _other_years(answer: str, years: list[re.Match[str]], move: int) -> str | None:
     if any(year["ending"] for year in years):  # The 1920s.
-        move = 10 * round(move / 3)
+        move = 10 * round(move / 5)
     if re.search(r"\d{4}[-–/]\d\d\b(?![-/])", answer):  # 1914–18 must keep its length.
         answer = re.sub(
             r"(?<=\d{4}[-–/])\d\d\b", lambda end: f"{(int(end[0]) + move) % 100:02}", answer
