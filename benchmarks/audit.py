@@ -19,7 +19,7 @@ FILES = {
 
 def figures(audit: dict[str, Any]) -> dict[str, Any]:
     errors = audit["offset_errors"]
-    counted = {
+    counted: dict[str, Any] = {
         "offset_errors": Counter(error["cause"] for error in errors),
         "repairable": sum(bool(error["repair"]) for error in errors),
         "faults": {kind: len(found) for kind, found in audit["faults"].items()},

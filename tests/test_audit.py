@@ -115,7 +115,7 @@ def test_a_repair_keeps_everything_else(tmp_path, cli):
     [
         (("orla", 0), "letter_case", ("Orla", 0)),
         (("1910", 66), "shifted", ("1910", 68)),
-        (("(mill)", 24), "punctuation", ("mill,", 25)),
+        (("(mill)", 24), "punctuation", None),
         (("bakery", 900), "elsewhere", ("bakery", 58)),
         (("bakery", 58 - len(CONTEXT)), "elsewhere", ("bakery", 58)),
         (("1910", 0), "ambiguous", None),
@@ -195,6 +195,13 @@ def test_a_set_of_empty_questions_has_an_audit():
     audit = audit_dataset([flat_row(CONTEXT, "")], reader=Oracle())
     assert (audit["questions"], audit["reader"]["overall"]["f1"]) == (1, None)
     assert "Empty question (1)" in audit_page([audit])
+
+
+def test_another_language_gets_a_warning(caplog):
+    audit_dataset(ROWS)
+    assert not caplog.text
+    audit_dataset([flat_row(awkward.FOREIGN[1], "青石桥于哪一年通车?", "1921")])
+    assert "does not look like English" in caplog.text
 
 
 def test_leaks_between_splits():

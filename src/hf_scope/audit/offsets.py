@@ -26,12 +26,15 @@ def diagnose(label: Label, context: str) -> Diagnosis:
     near = [place for place in places if place.start < label.end and label.start < place.end]
     if len(near) == 1:
         return Diagnosis("shifted", near[0])
-    if (same := answer_words(found)) and same == answer_words(label.text):
-        start = label.start + found.index(trimmed := found.strip())
-        return Diagnosis("punctuation", Label(trimmed, start, start + len(trimmed)))
+    if (same := _letters(found)) and same == _letters(label.text):
+        return Diagnosis("punctuation")  # The place is about right, but where it ends is open.
     if len(places) == 1:
         return Diagnosis("elsewhere", places[0])
     return Diagnosis("ambiguous" if places else "absent")
+
+
+def _letters(text: str) -> str:
+    return "".join(answer_words(text))
 
 
 def mended(label: Label, context: str) -> Label | None:

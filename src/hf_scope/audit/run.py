@@ -1,5 +1,6 @@
 """The audit: everything that can be said about a QA data set without training on it."""
 
+import logging
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,9 @@ from hf_scope.pretrained.loading import load_extractor
 from hf_scope.questions.parts import DEFAULT_READER, Name, load_reader
 from hf_scope.questions.protocols import QuestionReader
 from hf_scope.questions.types import QuestionClassifier
+from hf_scope.text.language import looks_foreign
+
+logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 
@@ -47,6 +51,8 @@ def audit_dataset(
         raise ValueError(f"sample must be 1 or more, got {sample}")
     source = read_source(dataset)
     other = None if against is None else read_source(against)
+    if looks_foreign(" ".join(example.question for example in source.examples[:50])):
+        logger.warning("%s: this does not look like English, as the models expect", source.name)
     reader = DEFAULT_READER if reader is True else reader or None
     missing = "small" if missing is True else missing or None
     loaded = load_reader(reader, device=device) if reader else None

@@ -1,4 +1,4 @@
-"""A study's folder of readers. Each is known by a hash of all that went into it, so a study
+"""A study's folder of readers. Each is known by a hash of its recipe, seed and rows, so a study
 goes on where it stopped, studies share readers, and changed data is never mistaken for old."""
 
 import hashlib
@@ -9,6 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock
 
 from hf_scope.audit.examples import Row
 from hf_scope.audit.scoring import Score
@@ -39,13 +41,15 @@ class Workshop:
         """Each test's scores, for a reader trained on `train`. Its weights stay only if `keep`."""
         folder = self.folder(train, seed)
         paths = {test: folder / f"scores-{digest([], rows)}.json" for test, rows in tests.items()}
-        if untested := [test for test, path in paths.items() if not path.exists()]:
-            logger.info("Reader: %s, %d questions, seed %d", name, len(train), seed)
-            model = self._model(folder, train, seed)
-            for test in untested:
-                write_json(paths[test], {"scores": self.reader.score(model, tests[test])})
-            if not keep:
-                shutil.rmtree(folder / "model")
+        with FileLock(folder / "lock"):  # Studies that run at once may want the same reader.
+            if untested := [test for test, path in paths.items() if not path.exists()]:
+                logger.info("Reader: %s, %d questions, seed %d", name, len(train), seed)
+                model = self._model(folder, train, seed)
+                for test in untested:
+                    write_json(paths[test], {"scores": self.reader.score(model, tests[test])})
+                del model  # Its weights are mapped from the file.
+                if not keep:
+                    shutil.rmtree(folder / "model")
         return {
             test: [(exact, f1) for exact, f1 in json.loads(path.read_bytes())["scores"]]
             for test, path in paths.items()
