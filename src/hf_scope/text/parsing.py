@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
+from hf_scope.text.batching import batched
 from hf_scope.text.cleaning import PARAGRAPH_BREAK
 from hf_scope.text.parser_model import DEFAULT_PARSER, locate_parser
 
@@ -25,19 +27,35 @@ WORD = np.dtype(
     + [(name, "S12") for name in ("pos", "tag", "dependency", "entity_type")]
 )
 Words = NDArray[np.void]
+_BATCH_SIZE = 8
 
 
 @cache
 def load_parser(name: str = DEFAULT_PARSER) -> "Language":
     import spacy
+    from thinc.api import NumpyOps
 
-    return spacy.load(locate_parser(name), exclude=["lemmatizer", "senter"])
+    nlp = spacy.load(locate_parser(name), exclude=["lemmatizer", "senter"])
+    for _, component in nlp.pipeline:
+        for layer in component.model.walk() if hasattr(component, "model") else ():
+            if type(layer.ops) is NumpyOps:
+                layer.ops = NumpyOps(use_blis=False)  # NumPy's own BLAS is up to 4 times as fast.
+    return nlp
 
 
 def parse(texts: Sequence[str], parser: str = DEFAULT_PARSER) -> Iterator[Words]:
     """The words of each cleaned passage, lazily."""
     nlp = load_parser(parser)
-    return map(_words, nlp.pipe((_tokenize(nlp, text) for text in texts), batch_size=16))
+    for batch in batched(texts, _BATCH_SIZE):
+        # The matrices are small, and the other cores are the encoder's.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            docs = list(nlp.pipe(_tokenize(nlp, text) for text in batch))
+        yield from map(_words, docs)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController().select(internal_api="openblas")
 
 
 def parse_cached(texts: Sequence[str], parser: str, path: str | Path) -> list[Words]:
