@@ -32,7 +32,7 @@ $(BIN)/pip:
 
 $(VENV)/.installed: setup.cfg constraints.txt | $(BIN)/pip
 	@echo "Installing hf-scope into $(VENV) (once)" >&2
-	@$(BIN)/pip install --quiet -c constraints.txt -e . >&2
+	@$(BIN)/pip install --quiet -c constraints.txt -e ".[fast]" >&2
 	@touch $@
 
 $(VENV)/.installed-dev: setup.cfg constraints.txt | $(BIN)/pip

@@ -113,7 +113,7 @@ def _backend(args: argparse.Namespace) -> str:
 
 def _settings(args: argparse.Namespace) -> dict[str, Any]:
     """All that decides a result, but for the inputs, which the journal compares unit by unit."""
-    from hf_scope.backends.cache import fingerprint
+    from hf_scope.backends.conversions import fingerprint
 
     settings = {name: value for name, value in vars(args).items() if name not in _MAY_CHANGE}
     for role in _MODELS:

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from hf_scope.backends.cache import converted_folder
+from hf_scope.backends.conversions import converted_folder
 
 ARCHITECTURES = ("t5",)
 

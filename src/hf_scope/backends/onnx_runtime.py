@@ -19,7 +19,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from hf_scope.backends.cache import converted_folder
+from hf_scope.backends.conversions import converted_folder
 
 # Tracing follows one path through the code, which for these serves inputs of any length.
 ARCHITECTURES = ("bert", "distilbert", "roberta", "xlm-roberta")
