@@ -71,7 +71,7 @@ def teach(teacher: Extractor, texts: list[str], work: Path) -> list[Any]:
             encoded = teacher.processor.encode_texts(part, work / "parses.sqlite")
             windows = {str(row): own[0] for row, own in enumerate(encoded) if len(own) == 1}
             logits = teacher.logits(list(windows.values()))
-            found = {
+            found: dict[str, Any] = {
                 row: torch.tensor(own[: len(window["word_heads"])]).sigmoid().numpy().ravel()
                 for (row, window), own in zip(windows.items(), logits, strict=True)
             }
@@ -109,7 +109,7 @@ def main() -> None:
     train, tuning = split_tuning(squad(args.data, "train"))
     train = train.select(range(SQUAD_PARAGRAPHS))
     news = random.Random(0).sample(news_passages(args.data, "validation"), NEWS_PASSAGES)
-    rows = [*train, *({"context": text, "spans": []} for text in news)]
+    rows: list[Any] = [*train, *({"context": text, "spans": []} for text in news)]
     scores = teach(load_extractor("base"), [row["context"] for row in rows], args.work)
     encoded, encoded_tuning = (
         student.processor.encode_dataset(own, parse_cache=args.work / "parses.sqlite")

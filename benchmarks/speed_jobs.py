@@ -40,7 +40,7 @@ def _bare_encoder(texts: list[str]) -> float:
 
 
 def harvest(paragraphs: list[str], work: Path) -> dict[str, Any]:
-    """The yardstick calls transformers' `generate` and `forward` in float32, a paragraph at a time."""
+    """The yardstick calls transformers in float32, a paragraph at a time."""
     texts, output = paragraphs[:HARVESTED], work / "pairs.jsonl"
     rows, word = rows_file(work / "rows.jsonl", texts), rows_file(work / "word.jsonl", ["..."])
     start_up = min(in_this_process("harvest", word, "-o", output) for _ in range(2))

@@ -28,7 +28,7 @@ def _best_ms(work: Callable[[], Any], repeats: int = 5) -> float:
 def _peak_mb(work: Callable[[], Any]) -> float:
     with torch.profiler.profile(profile_memory=True) as profile:
         work()
-    events = [e for e in profile.profiler.kineto_results.events() if e.name() == "[memory]"]  # type: ignore[union-attr]
+    events = [e for e in profile.profiler.kineto_results.events() if e.name() == "[memory]"]
     return (
         float(max(accumulate(e.nbytes() for e in sorted(events, key=lambda e: e.start_ns())))) / 1e6
     )

@@ -32,7 +32,8 @@ def make_pool(args: argparse.Namespace) -> "Pool":
     bare_quiz = args.format in ("anki", "gift", "csv") and args.quiz in (None, "choice")
     standalone = args.format == "beir" or (bare_quiz and not args.with_passage)
     given = options.given(args, (*_SETTINGS, "seed"))
-    return Pool(Selection(**{"standalone": standalone} | given))
+    given.setdefault("standalone", standalone)
+    return Pool(Selection(**given))
 
 
 def summary(selected: int, left_out: Counter[str], args: argparse.Namespace) -> str:

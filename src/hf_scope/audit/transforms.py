@@ -102,7 +102,7 @@ def excerpt(row: Row, start: int, end: int) -> Row:
         for label in read_labels(row["answers"])
         if start <= label.start and label.end <= end
     ]
-    cut = row | {"context": row["context"][start:end], "answers": flat_answers(labels)}
+    cut: Row = {**row, "context": row["context"][start:end], "answers": flat_answers(labels)}
     if isinstance(row.get("context_start"), int):
         cut["context_start"] += start
     return cut

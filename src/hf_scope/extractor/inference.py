@@ -32,7 +32,7 @@ class Extractor:
                 f"the processor's parser is {processor.parser}, "
                 f"but the model's is {model.config.parser}"
             )
-        self.model = model if isinstance(model, OnnxModel) else model.eval()
+        self.model: Any = model if isinstance(model, OnnxModel) else model.eval()
         self.processor = processor
 
     def decoding(self, threshold: float | None = None, **options: Any) -> Decoding:

@@ -45,7 +45,7 @@ class Seq2SeqGenerator:
 
     def _generate(self, batch: list[tuple[Answer, list[int]]], count: int) -> list[list[str]]:
         search = self.model.search if isinstance(self.model, CTranslateModel) else self._search
-        found = search(
+        found: Any = search(
             [ids for _, ids in batch],
             beams=max(count, _LEAST_BEAMS),
             count=count,

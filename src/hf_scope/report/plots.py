@@ -49,7 +49,7 @@ def _bars(figure: Any, summary: Records) -> None:
     """A group for each reader, and a bar for each test."""
     figure.set_size_inches(9, 4)
     axes, readers = figure.subplots(), _distinct(summary, "trained_on")
-    places = {}
+    places: dict[Any, Any] = {}
     for number, name in enumerate(readers):
         own = [r["tested_on"] for r in summary if r["trained_on"] == name]
         places |= {(name, t): number + 0.2 * (n - (len(own) - 1) / 2) for n, t in enumerate(own)}

@@ -122,7 +122,7 @@ def _by_type(rows: list[Row], classifier: QuestionClassifier, size: int) -> dict
 
 def _by_half(rows: list[Row]) -> dict[str, list[bool]]:
     """Whether each row is in "bleu easy", "bleu difficult" and so on."""
-    parts = {}
+    parts: dict[str, list[bool]] = {}
     for name, measure in MEASURES.items():
         own = halves([measure(row["question"], row["context"]) for row in rows])
         parts |= {f"{name} {half}": [found == half for found in own] for half in HALVES}

@@ -127,5 +127,6 @@ def _subtrees(words: Words) -> Iterator[tuple[int, int]]:
             above = heads[above]
             firsts[above], lasts[above] = min(firsts[above], place), max(lasts[above], place)
     inner = np.isin(words["dependency"], (b"compound", b"nmod", b"poss", b"ROOT", b"relcl"))
-    for place in np.flatnonzero(np.isin(words["pos"], (*_NOUNS, b"VERB", b"ADJ")) & ~inner):
+    wanted = np.isin(words["pos"], (*_NOUNS, b"VERB", b"ADJ")) & ~inner
+    for place in np.flatnonzero(wanted).tolist():
         yield firsts[place], lasts[place] + 1
