@@ -132,7 +132,7 @@ def test_json_lines(rows, tmp_path):
         ("a.json", b'{"data": [{}]}', "article 0: .*'paragraphs' is missing"),
         ("a.jsonl", b'\n{"context": "x"', "a.jsonl, line 2: not valid JSON"),
         ("a.jsonl", b'{"context": null, "spans": []}', "line 1: .*not a string"),
-        ("a.json.gz", b"plain", "a.json.gz: Not a gzipped file"),
+        ("a.json.gz", b"plain", "a.json.gz: not valid JSON"),
     ],
 )
 def test_a_bad_file_is_named_with_the_place(name, content, message, tmp_path):

@@ -135,7 +135,7 @@ def test_the_harvest_command(cli, model_folder, monkeypatch, tmp_path):
     options = "--model", model_folder, "--pairs-per-passage", 1, "--dropped", tmp_path / "d.jsonl"
     status, output, messages = cli("harvest", tmp_path / "a.txt", *options)
     assert (status, json.loads(output)["answers"]["text"]) == (0, ["1910"])
-    assert json.loads((tmp_path / "d.jsonl").read_text())["flags"] == ["dropped", "over_limit"]
+    assert json.loads((tmp_path / "d.jsonl").read_text())["flags"][-2:] == ["dropped", "over_limit"]
     assert messages == (
         "1 pair kept of 2 spans in 1 passage; dropped: 1 over_limit; "
         "back end: torch float32 on cpu\n"

@@ -62,12 +62,12 @@ _REDUCED_RECIPE = ReaderRecipe(
     light=True,
 )
 _REDUCED_PLANS = {
-    "types": Plan(sizes=(250, 1000), dev_size=800, context_words=35),
-    "overlap": Plan(sizes=(250, 1000), dev_size=800, context_words=35, seeds=2),
-    "context": Plan(train_size=1600, dev_size=600),
-    "corruption": Plan(train_size=800, dev_size=400, context_words=35, seeds=3),
+    "types": Plan(sizes=(500, 2000), dev_size=1200, context_words=35),
+    "overlap": Plan(sizes=(500, 2000), dev_size=1200, context_words=35, seeds=2),
+    "context": Plan(train_size=3200, dev_size=800),
+    "corruption": Plan(train_size=1600, dev_size=600, context_words=35, seeds=3),
     "representations": Plan(
-        train_size=2400, context_words=35, checkpoints=(0, 25, 50, 100, 200), probes=250
+        train_size=3200, context_words=35, checkpoints=(0, 25, 50, 100, 200), probes=250
     ),
 }
 
