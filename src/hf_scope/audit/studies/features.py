@@ -41,8 +41,11 @@ def windows(row: Row, tokenizer: Any, max_tokens: int, stride: int) -> Iterator[
     if not asked or not given:
         return
     offsets = np.array(encoding.pop("offset_mapping"))[given]
-    label = read_labels(row["answers"])[0]
-    answer = np.flatnonzero((offsets[:, 0] < label.end) & (offsets[:, 1] > label.start)).tolist()
+    answer = [
+        token
+        for label in read_labels(row["answers"])[:1]
+        for token in np.flatnonzero((offsets[:, 0] < label.end) & (offsets[:, 1] > label.start))
+    ]
 
     limit = min(max_tokens, tokenizer.model_max_length)
     kept = asked[: min(MAX_QUESTION_TOKENS, limit // 3)]
