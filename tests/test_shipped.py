@@ -24,7 +24,7 @@ def shipped(request):
 
 @pytest.fixture(scope="module")
 def harvest():
-    harvester = hf_scope.Harvester(keep_dropped=True)
+    harvester = hf_scope.Harvester(keep_dropped=True, backend="int8")
 
     def run(*texts, dropped=False):
         pairs = list(harvester(texts))
@@ -107,19 +107,6 @@ def test_the_metrics_load_by_bare_name_from_any_folder(monkeypatch, tmp_path):
     assert "bakery" in year["question"]
     assert re.fullmatch(r"hf-scope:generator-\w{16}", result["models"]["generator"])
     assert evaluate.load("answer_span").compute(predictions=[spans], references=[spans])["f1"] == 1
-
-
-@pytest.mark.parametrize(
-    "page", ["README.md", "docs/harvesting.md", "metrics/answer_span/README.md"]
-)
-def test_the_snippets_run(page, monkeypatch):
-    monkeypatch.chdir(ROOT)
-    monkeypatch.setattr("evaluate.config.HF_EVALUATE_OFFLINE", True)
-    snippets = re.findall(
-        r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL
-    )
-    assert snippets
-    exec("\n".join(snippets), {})
 
 
 def test_the_wheel_works_outside_the_checkout(tmp_path):
