@@ -29,9 +29,18 @@ def entities(texts: Any) -> list[list[dict[str, int]]]:
     return [[{"start": e.start_char, "end": e.end_char} for e in doc.ents] for doc in docs]
 
 
-def extract(rows: Dataset, model: str) -> list[Any]:
+def extract(rows: Dataset, model: str, backend: str) -> list[Any]:
     lines = "".join(json.dumps({"text": text}) + "\n" for text in rows["context"])
-    command = [sys.executable, "-m", "hf_scope_cli", "extract", "--model", model]
+    command = [
+        sys.executable,
+        "-m",
+        "hf_scope_cli",
+        "extract",
+        "--model",
+        model,
+        "--backend",
+        backend,
+    ]
     done = subprocess.run(command, input=lines.encode(), stdout=subprocess.PIPE, check=True)
     return [json.loads(line)["spans"] for line in done.stdout.splitlines()]
 
@@ -40,11 +49,16 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("model", help="entities, small, base or a folder")
     parser.add_argument("datasets", nargs="+", choices=DATASETS)
+    parser.add_argument("--backend", choices=["int8", "torch"], default="int8")
     args = parser.parse_args()
     for name in args.datasets:
         rows = DATASETS[name](args.data)
-        spans = entities(rows["context"]) if args.model == "entities" else extract(rows, args.model)
-        record(f"extraction-{Path(args.model).name}-{name}", score_rows(spans, rows))
+        if args.model == "entities":
+            spans = entities(rows["context"])
+        else:
+            spans = extract(rows, args.model, args.backend)
+        suffix = "-torch" if args.backend == "torch" else ""
+        record(f"extraction-{Path(args.model).name}-{name}{suffix}", score_rows(spans, rows))
 
 
 if __name__ == "__main__":

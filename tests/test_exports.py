@@ -13,7 +13,7 @@ import pytest
 from hf_scope import Pair
 from hf_scope.formats.exports.output import whole_folder, write_text
 from hf_scope.formats.pairs import read_pairs
-from hf_scope_cli import exporting
+from hf_scope_cli import export_options, exporting
 from hf_scope_cli.main import build_parser
 from support.processes import ROOT, python
 
@@ -39,7 +39,7 @@ def pair(context=MILL, answer="1910", question="When was the Velmouth mill found
 def arguments(output, *words, reader="no reader may be loaded", seed=None):
     parser = argparse.ArgumentParser()
     parser.add_argument("format")
-    exporting.add_arguments(parser)
+    export_options.add_arguments(parser)
     parser.set_defaults(output=output, overwrite=True, seed=seed, reader=reader)
     parser.set_defaults(device="cpu", precision="auto")
     return parser.parse_args(words)
@@ -47,7 +47,7 @@ def arguments(output, *words, reader="no reader may be loaded", seed=None):
 
 def export(pairs, output, *words, corpus=None, **settings):
     args = arguments(output, *words, **settings)
-    exporting.check(args)
+    export_options.check(args)
     return exporting.write(pairs, corpus, args)
 
 
@@ -122,7 +122,7 @@ def test_a_bad_line_is_named_and_the_rest_is_read(tmp_path, change, cause):
 def test_a_bad_request_is_refused_before_any_work(tmp_path, output, words, message):
     (tmp_path / "README.md").write_text("Mine.")
     with pytest.raises(ValueError, match=message):
-        exporting.check(arguments(output and tmp_path / output, *words.split()))
+        export_options.check(arguments(output and tmp_path / output, *words.split()))
 
 
 @pytest.mark.parametrize("shares", ["80", "80,10", "a,b", "120,-20", "nan,1", "25,25,25,25"])
@@ -135,7 +135,7 @@ def test_shares_must_add_up(shares, capsys):
 def test_a_missing_extra_is_named_before_any_work(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "genanki", None)
     with pytest.raises(ImportError, match="'quiz' extra"):
-        exporting.check(arguments(tmp_path / "deck.apkg", "anki"))
+        export_options.check(arguments(tmp_path / "deck.apkg", "anki"))
 
 
 def test_the_options_need_no_torch():
@@ -207,5 +207,5 @@ def test_the_guides_commands_pass_the_checks(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", "hf_test")
     commands = re.findall(r"^hf-scope ([^#\n]*--format[^#\n]*)", text, re.MULTILINE)
     for command in commands:
-        exporting.check(build_parser().parse_args(command.split()))
+        export_options.check(build_parser().parse_args(command.split()))
     assert len(commands) > 5

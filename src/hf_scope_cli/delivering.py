@@ -4,14 +4,14 @@ import argparse
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, TextIO
 
-from hf_scope_cli import exporting, selecting, streams, terminal
+from hf_scope_cli import export_options, exporting, selecting, streams, terminal
 
 if TYPE_CHECKING:
     from hf_scope import Pair
     from hf_scope.harvest.selection import Pool
     from hf_scope.text.records import Chunk
 
-FORMATS = ("jsonl", "text", *exporting.FORMATS)
+FORMATS = ("jsonl", "text", *export_options.FORMATS)
 
 
 def write_pair(pair: "Pair", output: TextIO, args: argparse.Namespace) -> None:
@@ -26,7 +26,7 @@ def deliver(pool: "Pool", corpus: Iterable["Chunk"] | None, args: argparse.Names
     if args.total:  # They may have been found in a random order.
         pairs.sort(key=lambda pair: (pair.source or "", pair.document_id, pair.context_start))
     streams.tell(selecting.summary(len(pairs), pool.left_out, args))
-    if args.format in exporting.FORMATS:
+    if args.format in export_options.FORMATS:
         streams.tell(exporting.write(pairs, corpus, args))
         return
     with streams.open_output(args.output) as output:

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from hf_scope_cli import delivering, exporting, options, runs, selecting, streams
+from hf_scope_cli import delivering, export_options, options, runs, selecting, streams
 from hf_scope_cli.inputs import Inputs, add_reading
 
 if TYPE_CHECKING:
@@ -28,14 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--reader", help="checks unanswerable questions and distractors")
     options.add_precision(parser, "auto")
     options.add_device(parser)
-    for group in (selecting, exporting):
+    options.add_backend(parser)
+    for group in (selecting, export_options):
         group.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     args.inputs = [args.pairs, *(args.corpus or ())]
     streams.check_output(args.output, args)
-    exporting.check(args)
+    export_options.check(args)
     from hf_scope.formats.pairs import read_pairs
 
     faults: list[Exception] = []

@@ -1,78 +1,30 @@
-"""The export formats, for `harvest` and `export`: their options, their checks and the writing."""
+"""Write pairs in an export format, and count what it leaves out."""
 
 import argparse
-import math
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from hf_scope_cli.streams import count
+from hf_scope_cli.export_options import (
+    DEFAULT_CHOICES,
+    QUIZZES,
+    folder_files,
+    split_file,
+    wanted_splits,
+)
+from hf_scope_cli.options import given
+from hf_scope_cli.streams import causes, count
 
 if TYPE_CHECKING:
     from hf_scope import Pair, QuestionReader
     from hf_scope.formats.exports.quiz import Item
     from hf_scope.text.records import Chunk
 
-_TRAINING = ("squad", "squad2", "parquet", "chat")
-_QUIZZES = ("anki", "gift", "csv")
-FORMATS = (*_TRAINING, "beir", *_QUIZZES, "html")
-
-_APPLIES_TO = {
-    "split": (*_TRAINING, "beir"),
-    "split_by": (*_TRAINING, "beir"),
-    "unanswerable": ("squad2", "parquet", "chat"),
-    "push_to_hub": ("parquet",),
-    "public": ("parquet",),
-    "quiz": _QUIZZES,
-    "choices": _QUIZZES,
-    "with_passage": _QUIZZES,
-}
-_DEFAULT_SHARES = "80,10,10"
-_DEFAULT_CHOICES = 4
 _SQUAD_2_UNANSWERABLE = 1 / 3
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("training data and retrieval sets").add_argument
-    add("--split", type=_shares, metavar="SHARES",
-        help="of train, validation and test, as in 80,10,10; or of train and test")  # fmt: skip
-    add("--split-by", metavar="FIELD",
-        help="keep documents with one value of this field on one side")  # fmt: skip
-    add("--unanswerable", type=float, metavar="SHARE",
-        help="of all questions, up to 0.5 (default: a third for squad2, else none)")  # fmt: skip
-    add("--push-to-hub", metavar="REPO", help="upload the Parquet folder as a private data set")
-    add("--public", action="store_true", default=None, help="make a new data set public")
-    add = parser.add_argument_group("quizzes").add_argument
-    add("--quiz", choices=["choice", "cloze", "cloze-choice"],
-        help="multiple choice (default), a gap to fill, or a gap with choices")  # fmt: skip
-    add("--choices", type=int, metavar="N", help="with the right one, 2 to 8 (default: 4)")
-    add("--with-passage", action="store_true", default=None,
-        help="show the passage above each multiple-choice question")  # fmt: skip
-
-
-def check(args: argparse.Namespace) -> None:
-    """Refuse now what would fail after the harvest. Any other format takes none of our options."""
-    for name, formats in _APPLIES_TO.items():
-        if getattr(args, name) is not None and args.format not in formats:
-            raise ValueError(f"--{name.replace('_', '-')} needs --format {' or '.join(formats)}")
-    if args.format not in FORMATS:
-        return
-    _check_values(args)
-    _check_output(args)
-    if args.format == "anki":
-        from hf_scope.backends.extras import import_extra
-
-        import_extra("genanki", "quiz")
-    if args.push_to_hub is not None:
-        from hf_scope.formats.exports.hub import check_push
-
-        check_push(args.push_to_hub)
 
 
 def write(pairs: list["Pair"], corpus: Iterable["Chunk"] | None, args: argparse.Namespace) -> str:
@@ -83,11 +35,11 @@ def write(pairs: list["Pair"], corpus: Iterable["Chunk"] | None, args: argparse.
     else:
         kept = [pair for pair in pairs if "dropped" not in pair.flags]
         export.left_out["dropped"] = len(pairs) - len(kept)
-        jobs = dict.fromkeys(_QUIZZES, export.quiz) | {"beir": export.retrieval_set}
+        jobs = dict.fromkeys(QUIZZES, export.quiz) | {"beir": export.retrieval_set}
         export.need(kept)
         written = jobs.get(args.format, export.training_data)(kept)
     where = args.output or "standard output"
-    left_out = f"left out: {_causes(export.left_out)}"
+    left_out = f"left out: {causes(export.left_out)}"
     return "; ".join([f"{written} written to {where}", *export.notes, left_out])
 
 
@@ -102,12 +54,12 @@ class _Export:
     def reader(self) -> "QuestionReader":
         from hf_scope.questions.parts import load_reader
 
-        return load_reader(self.args.reader, device=self.args.device, precision=self.args.precision)
+        return load_reader(**given(self.args, ("reader", "device", "precision", "backend")))
 
     def need(self, kept: list["Pair"] | list["Item"]) -> None:
         if not kept:
-            causes = f" (left out: {_causes(self.left_out)})" if self.left_out.total() else ""
-            raise ValueError(f"no pairs to export{causes}, so nothing was written")
+            why = f" (left out: {causes(self.left_out)})" if self.left_out.total() else ""
+            raise ValueError(f"no pairs to export{why}, so nothing was written")
 
     def page(self, pairs: list["Pair"]) -> str:
         from hf_scope.formats.exports.output import write_text
@@ -178,7 +130,7 @@ class _Export:
     def _with_choices(self, items: list["Item"], pairs: list["Pair"]) -> Iterator["Item"]:
         from hf_scope.questions.distractors import Distractors
 
-        seed, wanted = self.args.seed or 0, (self.args.choices or _DEFAULT_CHOICES) - 1
+        seed, wanted = self.args.seed or 0, (self.args.choices or DEFAULT_CHOICES) - 1
         distractors = Distractors(pairs, self.corpus, self.reader, seed)
         for item in tqdm(items, unit=" questions", leave=False, disable=None):
             if len(found := distractors.find(item.pair, wanted)) == wanted:
@@ -189,7 +141,7 @@ class _Export:
     def _split(self, pairs: list["Pair"], kept: list["Pair"]) -> dict[str, list["Pair"]]:
         from hf_scope.formats.exports.splits import field_value, group_documents, share_out
 
-        shares, by = _wanted_splits(self.args), self.args.split_by
+        shares, by = wanted_splits(self.args), self.args.split_by
         if len(shares) == 1:
             return dict.fromkeys(shares, kept)
         groups = group_documents(pairs, kept, self.corpus, by)
@@ -217,7 +169,7 @@ class _Export:
             made, asked = made + len(added), asked + wanted
         short = f" of {asked:,} wanted, as the neighbouring passages gave no more"
         self.notes.append(
-            f"{made:,} unanswerable{short if made < asked else ''} (refused: {_causes(refused)})"
+            f"{made:,} unanswerable{short if made < asked else ''} (refused: {causes(refused)})"
         )
 
     def _write_splits(self, splits: dict[str, list["Pair"]]) -> None:
@@ -229,7 +181,7 @@ class _Export:
                 return chat.chat_text(pairs)
             return squad.squad_text(pairs, version_2=self.args.format == "squad2")
 
-        if not _folder_files(self.args):
+        if not folder_files(self.args):
             write_text(self.args.output, text(splits["train"]))
             return
         with whole_folder(self.args.output) as draft:
@@ -237,86 +189,9 @@ class _Export:
                 parquet.write_parquet(splits, draft)
                 return
             for name, pairs in splits.items():
-                write_text(draft / _split_file(self.args, name), text(pairs))
-
-
-def _shares(text: str) -> dict[str, float]:
-    try:
-        shares = [
-            float(part.strip().removesuffix("%")) for part in text.replace("/", ",").split(",")
-        ]
-    except ValueError:
-        shares = []
-    names = {2: ("train", "test"), 3: ("train", "validation", "test")}.get(len(shares))
-    if not names or min(shares) < 0 or not any(math.isclose(sum(shares), n) for n in (1, 100)):
-        raise argparse.ArgumentTypeError(
-            f"expected two or three shares that add up to 100 or 1, as in 80,10,10; got {text!r}"
-        )
-    return {name: share for name, share in zip(names, shares, strict=True) if share}
-
-
-def _wanted_splits(args: argparse.Namespace) -> dict[str, float]:
-    if args.split or args.split_by:
-        return args.split or _shares(_DEFAULT_SHARES)
-    return {"test" if args.format == "beir" else "train": 1}
-
-
-def _split_file(args: argparse.Namespace, split: str) -> str:
-    return f"{split}.jsonl" if args.format == "chat" else f"{split}.json"
-
-
-def _folder_files(args: argparse.Namespace) -> list[str]:
-    """What the export writes into its folder: nothing, if it is a single file."""
-    splits = _wanted_splits(args)
-    if args.format == "beir":
-        from hf_scope.formats.exports import beir
-
-        return [beir.CORPUS, beir.QUERIES, *map(beir.qrels_file, splits)]
-    if args.format == "parquet":
-        return ["README.md", *(f"data/{split}.parquet" for split in splits)]
-    return [_split_file(args, split) for split in splits if args.split or args.split_by]
-
-
-def _check_values(args: argparse.Namespace) -> None:
-    if args.unanswerable is not None and not 0 <= args.unanswerable <= 0.5:
-        raise ValueError(f"--unanswerable must be from 0 to 0.5, got {args.unanswerable}")
-    if args.choices is not None and not 2 <= args.choices <= 8:
-        raise ValueError(f"--choices must be from 2 to 8, got {args.choices}")
-    if args.choices and args.quiz == "cloze":
-        raise ValueError("--quiz cloze has no choices: did you mean --quiz cloze-choice?")
-    if args.with_passage and args.quiz not in (None, "choice"):
-        raise ValueError("--with-passage would show what fills the gap: it needs --quiz choice")
-    if args.public and not args.push_to_hub:
-        raise ValueError("--public needs --push-to-hub")
-
-
-def _check_output(args: argparse.Namespace) -> None:
-    output: Path | None = args.output
-    files = _folder_files(args)
-    if output is None:
-        if files or args.format == "anki":
-            kind = "FOLDER" if files else "FILE.apkg"
-            raise ValueError(f"this export cannot go to standard output: add -o {kind}")
-        return
-    if files:
-        from hf_scope.formats.exports.output import check_folder
-
-        check_folder(output, files)
-    elif output.is_dir():
-        raise ValueError(f"{output}: is a folder, and this export is one file")
-    elif output.exists() and not output.is_file():
-        return
-    if args.format == "anki" and output.suffix.lower() != ".apkg":
-        raise ValueError(f"{output}: Anki opens a deck only if its name ends in .apkg")
-    home = next(path for path in (output / "_" if files else output).parents if path.exists())
-    if not home.is_dir() or not os.access(home, os.W_OK):
-        raise ValueError(f"{output}: cannot be written, since {home} is not a writable folder")
+                write_text(draft / split_file(self.args, name), text(pairs))
 
 
 def _sizes(splits: dict[str, list["Pair"]]) -> str:
     sizes = ", ".join(f"{name} {len(pairs):,}" for name, pairs in splits.items())
     return f" ({sizes})" if len(splits) > 1 else ""
-
-
-def _causes(counts: Counter[str]) -> str:
-    return ", ".join(f"{number:,} {cause}" for cause, number in (+counts).most_common()) or "none"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from hf_scope_cli import delivering, exporting, options, runs, selecting, streams
+from hf_scope_cli import delivering, export_options, options, runs, selecting, streams
 from hf_scope_cli.inputs import Inputs, add_inputs
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--temperature", type=float, help="above 0, questions are sampled")
     options.add_extractor(parser)
     options.add_parts(parser, precision="auto")
-    for group in (selecting, exporting, runs):
+    for group in (selecting, export_options, runs):
         group.add_arguments(parser)
 
 
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     if args.dropped and args.dropped == args.output:
         raise ValueError("--dropped and --output must be different files")
     job = runs.Run(args, args.dropped)
-    exporting.check(args)
+    export_options.check(args)
     inputs = Inputs(args)
     from hf_scope.formats.corpus import CORPUS, SavedCorpus, saving_corpus
     from hf_scope.harvest.asking import Asker, Asking
@@ -45,13 +45,13 @@ def run(args: argparse.Namespace) -> int:
 
     asking = Asking(**options.given(args, (field.name for field in fields(Asking))))
     keeper = Keeper(args.pairs_per_passage)
-    selects = selecting.is_asked_for(args) or args.format in exporting.FORMATS
+    selects = selecting.is_asked_for(args) or args.format in export_options.FORMATS
     pool = selecting.make_pool(args)
     with job:
         ask_all = job.start(partial(Asker, asking), Piece.key)
         folder = job.folder or Path(job.enter_context(TemporaryDirectory()))
         documents = iter(inputs)
-        if job.folder or args.format in exporting.FORMATS:
+        if job.folder or args.format in export_options.FORMATS:
             documents = saving_corpus(documents, folder / CORPUS)
         pieces = spread_out(documents, asking.seed) if args.total else in_order(documents)
         output = job.open(folder / ALL_PAIRS if selects else args.output)
@@ -81,5 +81,5 @@ def _summary(keeper: "Keeper") -> str:
     counts, count = keeper.counts, streams.count
     return (
         f"{count(counts['kept'], 'pair')} kept of {count(counts['spans'], 'span')} in "
-        f"{count(counts['passages'], 'passage')}; dropped: {selecting.causes(keeper.dropped)}"
+        f"{count(counts['passages'], 'passage')}; dropped: {streams.causes(keeper.dropped)}"
     )

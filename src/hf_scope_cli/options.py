@@ -41,6 +41,10 @@ def add_extractor(parser: argparse.ArgumentParser) -> None:
         "--threshold", type=float, help="a span's least score (default: from the model)"
     )
     add_device(parser)
+    add_backend(parser)
+
+
+def add_backend(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--backend",
         choices=["auto", "torch", "int8"],

@@ -5,6 +5,8 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from hf_scope_cli import options
+from hf_scope_cli.export_options import QUIZZES
+from hf_scope_cli.streams import causes
 
 if TYPE_CHECKING:
     from hf_scope.harvest.selection import Pool
@@ -29,7 +31,7 @@ def make_pool(args: argparse.Namespace) -> "Pool":
     """A format that would leave out questions which need their passage gets none to count."""
     from hf_scope.harvest.selection import Pool, Selection
 
-    bare_quiz = args.format in ("anki", "gift", "csv") and args.quiz in (None, "choice")
+    bare_quiz = args.format in QUIZZES and args.quiz in (None, "choice")
     standalone = args.format == "beir" or (bare_quiz and not args.with_passage)
     given = options.given(args, (*_SETTINGS, "seed"))
     given.setdefault("standalone", standalone)
@@ -40,10 +42,6 @@ def summary(selected: int, left_out: Counter[str], args: argparse.Namespace) -> 
     short = args.total and selected < args.total
     wanted = f" of the {args.total:,} wanted, as the input gave no more" if short else ""
     return f"{selected:,} selected{wanted}; not selected: {causes(left_out)}"
-
-
-def causes(counts: Counter[str]) -> str:
-    return ", ".join(f"{number:,} {cause}" for cause, number in (+counts).most_common()) or "none"
 
 
 def _names(text: str) -> list[str]:

@@ -5,6 +5,7 @@ import errno
 import io
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,6 +27,10 @@ def tell(message: str) -> None:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def causes(counts: Counter[str]) -> str:
+    return ", ".join(f"{number:,} {cause}" for cause, number in (+counts).most_common()) or "none"
 
 
 def check_output(path: Path | None, args: argparse.Namespace) -> None:
