@@ -6,6 +6,7 @@ import pytest
 import transformers
 
 import hf_scope
+from benchmarks.tables import refreshed
 from hf_scope.harvest.verification import DROP_REASONS
 from hf_scope_cli.main import COMMANDS, build_parser
 from support.processes import ROOT
@@ -37,3 +38,8 @@ def test_links_and_commands_exist(page):
     for command in re.findall(r"^hf-scope ([a-z-]+ [^#|\n]*)", read(page), re.MULTILINE):
         if command.split()[0] in COMMANDS:
             assert isinstance(build_parser().parse_args(command.split()), argparse.Namespace)
+
+
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/*.md")), ids=lambda page: page.name)
+def test_the_tables_are_those_of_the_results(page):
+    assert refreshed(read(page)) == read(page)

@@ -73,7 +73,8 @@ def test_the_commands_run(page, newcomer, asker, cli, monkeypatch):
 def test_the_snippets_run(page, newcomer):
     rows = [flat_row("Orla founded the mill in 1910.", "When was the mill founded?", "1910")]
     (newcomer / "dev.json").write_text(json.dumps(rows))
-    assert (code := blocks(page, "python"))
+    code = blocks(page, "python")
+    assert code
     exec(code, {"dataset": Dataset.from_list(rows)})
 
 

@@ -26,7 +26,9 @@ def run(args: argparse.Namespace) -> int:
         from hf_scope import Harvester
         from hf_scope.report.demo import launch
 
-        harvester = Harvester(**options.given(args, ("model", "threshold", *options.PARTS)))
+        harvester = Harvester(
+            **options.given(args, ("model", "threshold", "backend", *options.PARTS))
+        )
         app, url = launch(harvester, args.port, Path(scratch))
         usual = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
         try:

@@ -1,15 +1,12 @@
 """The audit as one HTML page, with its plots in SVG. It holds no script and fetches nothing."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from hf_scope.report.audit_tables import FAULTS, Audit, findings, names, tables
+from hf_scope.report.rendering import render
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 _ROWS_SHOWN = 200
 _CONDITIONS = {
     "original": "original",
@@ -34,14 +31,8 @@ class _Chart:
 
 def audit_page(audits: Sequence[Audit]) -> str:
     """Of one audit, or of two side by side."""
-    templates = Environment(
-        loader=PackageLoader("hf_scope.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = templates.get_template("audit.html").render(
+    page = render(
+        "audit.html",
         version=audits[0]["format_version"],
         audits=audits,
         names=names(audits),
@@ -50,7 +41,7 @@ def audit_page(audits: Sequence[Audit]) -> str:
         listings=list(map(_listings, audits)),
         shown=_ROWS_SHOWN,
     )
-    return _UNPRINTABLE.sub("\ufffd", page) + "\n"
+    return "".join(page)
 
 
 def _charts(audits: Sequence[Audit]) -> dict[str, list[_Chart]]:
