@@ -49,7 +49,7 @@ RULES = ("default", "tuned")
 
 
 def new_model(name: str) -> tuple[ScopeModel, Recipe]:
-    settings = dict(base.SETTINGS) if name in BASELINES else SCOPE | VARIANTS[name]
+    settings: dict[str, Any] = dict(base.SETTINGS) if name in BASELINES else SCOPE | VARIANTS[name]
     recipe = replace(RECIPE, seed=settings.pop("seed", 0))
     set_seed(recipe.seed)
     kind = BASELINES.get(name, ScopeModel)

@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
     from hf_scope.text.batching import lookahead
 
     decoding = options.given(args, options.DECODING)
-    across_passages = Decoding(**dict(decoding, threshold=0))
+    across_passages = Decoding(threshold=0, top_k=args.top_k, allow_overlap=args.allow_overlap)
     load = partial(Finder, args.model, args.device, args.backend, args.batch_size, decoding)
     counts: Counter[str] = Counter()
     with job:
