@@ -55,7 +55,7 @@ class Asker:
         hardware = choose_hardware(settings.device, settings.precision, settings.backend)
         backend = "int8" if hardware[1] == torch.int8 else "torch"
         self._extractor = load_extractor(str(settings.model), settings.device, backend)
-        usual = self._extractor.model.config.threshold * 2 / 3
+        usual = self._extractor.model.config.threshold / 2
         self._decoding = self._extractor.decoding(
             usual if settings.threshold is None else settings.threshold
         )

@@ -20,7 +20,7 @@ class Harvester:
         model: The extractor: "small", "base", a folder or a Hub id.
         generator, reader, salience: "paper", a Hub id, a folder or your own object; the
             generator may also be "openai:MODEL" or "openai:MODEL@URL".
-        threshold: The least score of a span to ask about. By default two thirds of the
+        threshold: The least score of a span to ask about. By default half of the
             extractor's own, since verification weeds out the weaker spans.
         pairs_per_passage: Keep at most this many, the most question-worthy.
         min_confidence: The generator's least confidence in its question, where it gives one.
