@@ -140,3 +140,10 @@ def test_the_harvest_command(cli, model_folder, monkeypatch, tmp_path):
         "1 pair kept of 2 spans in 1 passage; dropped: 1 over_limit; "
         "back end: torch float32 on cpu\n"
     )
+
+
+@pytest.mark.parametrize(("pages", "answers"), [((), ["1910", "22"]), ((0,), ["1910"])])
+def test_a_citation_is_no_answer(harvester, pages, answers):
+    text = "The mill opened in 1910 [3, 14–16]. Its wheel was the largest (22)."
+    pairs = harvester()(hf_scope.Document(id="a", text=text, page_starts=pages))
+    assert [pair.answers["text"][0] for pair in pairs] == answers
