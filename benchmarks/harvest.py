@@ -7,6 +7,7 @@ from benchmarks.common import arguments, record, squad
 from hf_scope import Harvester
 from hf_scope.backends.devices import resolve_device, resolve_dtype
 from hf_scope.questions.checks import answer_words, token_f1
+from hf_scope.questions.overlap import copied_share
 from hf_scope.questions.reader import ExtractiveReader
 
 JUDGE = "distilbert/distilbert-base-cased-distilled-squad"
@@ -34,12 +35,14 @@ def main() -> None:
         (pair.context[slice(*reading["answer"] or (0, 0))], pair.answers["text"][0])
         for pair, reading in zip(pairs, readings, strict=True)
     ]
+    copied = sorted(copied_share(pair.question, pair.context) for pair in pairs)
     result = {
         "paragraphs": len(rows),
         **harvester.counts,
         "kept a paragraph": len(pairs) / len(rows),
         "dropped": dict(harvester.dropped.most_common()),
         "flagged needs_context": fmean("needs_context" in pair.flags for pair in pairs),
+        "copied share": {"all": fmean(copied), "hard half": fmean(copied[: len(copied) // 2])},
         "judge f1": 100 * fmean(token_f1(*both) for both in answers),
         "judge exact": 100 * fmean(answer_words(a) == answer_words(b) for a, b in answers),
     }

@@ -142,8 +142,8 @@ def test_the_harvest_command(cli, model_folder, monkeypatch, tmp_path):
     )
 
 
-@pytest.mark.parametrize(("pages", "answers"), [((), ["1910", "22"]), ((0,), ["1910"])])
+@pytest.mark.parametrize(("pages", "answers"), [((), ["1910", "22", "7"]), ((0,), ["1910"])])
 def test_a_citation_is_no_answer(harvester, pages, answers):
-    text = "The mill opened in 1910 [3, 14–16]. Its wheel was the largest (22)."
+    text = "The mill opened in 1910 [3, 14–16]. Its wheel was the largest (22). See Fig. 7."
     pairs = harvester()(hf_scope.Document(id="a", text=text, page_starts=pages))
     assert [pair.answers["text"][0] for pair in pairs] == answers

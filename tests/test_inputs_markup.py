@@ -5,6 +5,7 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
+from hf_scope import read_documents
 from support.documents import read, word_file
 
 PAINTED = "It was repainted in 1998."
@@ -139,3 +140,11 @@ def test_a_file_without_prose_is_named_with_the_reason(name, content, message, m
     monkeypatch.setattr("hf_scope.formats.files.MAX_UNPACKED", 1_000_000)
     (error,) = read(name, content).errors
     assert error.startswith(name) and message in error
+
+
+@pytest.mark.parametrize(("paragraphs", "kept"), [(1, 0), (3, 3)])
+def test_thanks_are_left_out_but_not_a_chapter_of_that_name(paragraphs, kept, tmp_path):
+    thanks = "Grant 118 paid for it.\n\n" * paragraphs
+    (tmp_path / "a.md").write_text(f"# Acknowledgements\n\n{thanks}# Bridge\n\n{PAINTED}")
+    (document,) = read_documents("a.md")
+    assert (document.text.count("Grant"), document.text.endswith(PAINTED)) == (kept, True)

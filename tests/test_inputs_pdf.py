@@ -3,7 +3,9 @@ import io
 
 import pypdfium2
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 
+from hf_scope import read_documents
 from support.documents import RIGHT, column, heading, pdf, read
 
 FIRST = [
@@ -108,3 +110,13 @@ def test_a_file_without_prose_is_named_with_the_reason(content, message):
 def test_the_limit_on_pages(monkeypatch):
     monkeypatch.setattr("hf_scope.formats.readers.pdf.MAX_PAGES", 2)
     assert read("a.pdf", paper()).errors == ["a.pdf: over the limit of 2 pages"]
+
+
+def test_a_space_of_no_width_is_no_space():
+    canvas = Canvas("a.pdf")
+    canvas.drawString(60, 700, "The plasma of each runner was tested twice for ni ")
+    width = canvas.stringWidth("The plasma of each runner was tested twice for ni")
+    canvas.drawString(60 + width, 700, "trite in the morning.")
+    canvas.save()
+    (document,) = read_documents("a.pdf")
+    assert document.text.endswith(" twice for nitrite in the morning.")

@@ -14,9 +14,9 @@ from hf_scope.questions.parts import Name, Parts
 from hf_scope.questions.protocols import Answer, QuestionGenerator, QuestionReader, SalienceScorer
 from hf_scope.questions.scores import fuse
 from hf_scope.questions.types import QuestionClassifier
-from hf_scope.text.citations import citations
 from hf_scope.text.cleaning import clean
 from hf_scope.text.headings import heading_above
+from hf_scope.text.non_answers import is_no_answer
 from hf_scope.text.passages import Passage
 
 # The fields of a `Pair` that its piece does not give, as plain JSON values.
@@ -104,13 +104,12 @@ class Asker:
         return [t if t.dropped else verify(t, readings[t.question], least) for t in trials]
 
     def _spans(self, piece: Piece) -> list[tuple[Answer, float]]:
-        """With the extractor's scores. Headings give titles, not answers, and citations neither."""
+        """With the extractor's scores. Headings give titles, not answers."""
         document, spans = piece.document, []
         cleaned = clean(document.text)
         passage = Passage(cleaned.text, cleaned.starts, cleaned.ends)
-        cited = citations(document.text, in_print=bool(document.page_starts))
         for found in self._extractor.find([passage], self._decoding)[0]:
-            if any(found.start in own and found.end - 1 in own for own in cited):
+            if is_no_answer(document.text, found.start, found.end, bool(document.page_starts)):
                 continue
             heading = heading_above(found.start, document.outline())
             if not heading or found.start >= heading.end:

@@ -13,8 +13,10 @@ from typing import Any, NamedTuple
 import pypdfium2.raw as pdfium
 
 from hf_scope.formats.readers.prose import SUPERSCRIPTS
+from hf_scope.text.non_answers import UNKNOWN
 
 # Distances are in ems, the size of the font.
+_NO_WIDTH = 0.05
 _SPACE = 0.15
 _PIECE_GAP = 0.9
 SAME_LINE = 0.55
@@ -105,17 +107,21 @@ def join_pieces(pieces: Sequence[Line]) -> Line:
 def _glyphs(text_page: Any) -> Iterator[_Glyph]:
     box, x, y = pdfium.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
     fonts: dict[bytes, Font] = {}
-    after_space = False
+    after_space, typed_space = False, (math.inf, math.inf)
     for index in range(pdfium.FPDFText_CountChars(text_page)):
         code = pdfium.FPDFText_GetUnicode(text_page, index)
         text = _REPAIRS.get(code) or chr(min(code, 0x10FFFF))
+        pdfium.FPDFText_GetCharOrigin(text_page, index, x, y)
         if text.isspace():
+            if not after_space and not pdfium.FPDFText_IsGenerated(text_page, index):
+                typed_space = x.value, y.value
             after_space = after_space or text not in "\r\n"
             continue
         owner = bytes(pdfium.FPDFText_GetTextObject(text_page, index))
         font = fonts.get(owner) or fonts.setdefault(owner, _font(text_page, index))
         pdfium.FPDFText_GetLooseCharBox(text_page, index, box)
-        pdfium.FPDFText_GetCharOrigin(text_page, index, x, y)
+        # Some typesetters put a space of no width wherever a word could have been hyphenated.
+        after_space &= math.dist(typed_space, (x.value, y.value)) > _NO_WIDTH * font.size
         place = (
             (x.value, box.right, -y.value),
             (y.value, box.top, x.value),
@@ -123,7 +129,7 @@ def _glyphs(text_page: Any) -> Iterator[_Glyph]:
             (-y.value, -box.bottom, -x.value),
         )[font.quarter_turns % 4]
         is_known = code > 31 or (code in _REPAIRS and not font.math)
-        yield _Glyph(text if is_known else "", *place, font, after_space)
+        yield _Glyph(text if is_known else UNKNOWN, *place, font, after_space)
         after_space = False
 
 
@@ -182,7 +188,7 @@ def _text(run: list[_Glyph], size: float, y: float) -> str:
         raised = y - glyph.y > 0.2 * size and glyph.font.size < 0.9 * size
         parts.append(f"\1{glyph.text}\1" if raised else glyph.text)
     text = _RAISED.sub(_superscript, "".join(parts).replace("\1\1", ""))
-    text = _LOOSE_ACCENT.sub(_compose, text)
+    text = _LOOSE_ACCENT.sub(_compose, text).lstrip(UNKNOWN)  # There it is mostly a bullet.
     # PDFium gives a character beyond U+FFFF as two halves.
     return " ".join(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").split())
 

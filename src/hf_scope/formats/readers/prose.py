@@ -23,6 +23,8 @@ REFERENCES_TITLE = re.compile(
     r"(?: and notes| cited)?|(?:works|literature) cited|reference list)[:.]?",
     re.IGNORECASE,
 )
+_THANKS_TITLE = re.compile(r"(?:[\dIVX]+\.?\s+)?acknowledge?ments?[:.]?", re.IGNORECASE)
+_MOST_THANKS = 2  # Paragraphs. More may be a chapter on a protocol's acknowledgements.
 CITATION = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b|https?://|\bdoi\b")
 SUPERSCRIPTS = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 
@@ -41,7 +43,7 @@ def prose_document(source: str, blocks: Iterable[Block], skipped: Counter[str]) 
     headings: list[Heading] = []
     marks: list[tuple[int, int]] = []
     start = 0
-    for block in _without_references([block for block in blocks if block.text], skipped):
+    for block in _without_back_matter([block for block in blocks if block.text], skipped):
         if block.level:
             headings.append(Heading(start, start + len(block.text), block.text))
         marks += [(start + offset, page) for offset, page in block.pages]
@@ -63,7 +65,7 @@ def _page_starts(marks: list[tuple[int, int]]) -> tuple[int, ...]:
     return tuple(marks[bisect_left(pages, page)][0] for page in range(1, max(pages, default=0) + 1))
 
 
-def _without_references(blocks: list[Block], skipped: Counter[str]) -> Iterator[Block]:
+def _without_back_matter(blocks: list[Block], skipped: Counter[str]) -> Iterator[Block]:
     index = 0
     while index < len(blocks):
         block = blocks[index]
@@ -72,6 +74,12 @@ def _without_references(blocks: list[Block], skipped: Counter[str]) -> Iterator[
             section = _section(blocks, index, block.level)
             if _lists_works(section):
                 skipped[REFERENCES] += bool(section)
+                index += len(section)
+                continue
+        if block.level and _THANKS_TITLE.fullmatch(block.text):
+            section = _section(blocks, index, level=0)
+            if len(section) <= _MOST_THANKS:
+                skipped[NOTE] += 1
                 index += len(section)
                 continue
         yield block
