@@ -10,7 +10,7 @@ run: $(VENV)/.installed
 	@$(BIN)/hf-scope harvest --format text $(INPUT)
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

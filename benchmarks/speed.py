@@ -1,6 +1,6 @@
 """Speed and memory, each figure beside its yardstick. Run it on an idle machine."""
 
-from benchmarks import speed_jobs, speed_layers, speed_scale
+from benchmarks import speed_jobs, speed_layers, speed_scale, speed_stages
 from benchmarks.common import arguments, record, squad
 
 SECTIONS = {
@@ -8,6 +8,7 @@ SECTIONS = {
     "harvest": speed_jobs.harvest,
     "pointer": speed_layers.pointer,
     "attention": speed_layers.attention,
+    "stages": speed_stages.stages,
     "start": speed_scale.start,
     "length": speed_scale.length,
     "memory": speed_scale.memory,

@@ -36,13 +36,11 @@ def length(paragraphs: list[str], work: Path) -> dict[str, Any]:
 def memory(paragraphs: list[str], work: Path) -> dict[str, Any]:
     """Peak resident megabytes, with a warm cache."""
     (large := work / "large.txt").write_text("\n\n".join(paragraphs * 3)[:5_000_000], "utf-8")
-    jobs = {
-        f"{command}, {count:,} paragraphs": (
-            command,
-            rows_file(work / f"{count}.jsonl", islice(cycle(paragraphs), count)),
-        )
-        for command, count in (("harvest", 12), ("extract", 2000), ("extract", 20_000))
-    }
+    short = sorted(paragraphs, key=len)[:500]
+    jobs = {"harvest, 12 paragraphs": ("harvest", rows_file(work / "12.jsonl", paragraphs[:12]))}
+    for count in (2000, 20_000):
+        rows = rows_file(work / f"{count}.jsonl", islice(cycle(short), count))
+        jobs[f"extract, {count:,} short paragraphs"] = "extract", rows
     jobs["extract, one file of 5 MB"] = "extract", large
     output = "-o", work / "memory.jsonl", "--overwrite"
     return {name: in_a_new_process(*words, *output).peak_mb for name, words in jobs.items()}

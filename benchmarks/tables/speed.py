@@ -41,3 +41,10 @@ def scaling() -> Table:
     pairs = (total := figures("speed-total")).pop("pairs")
     for chunks, cost in total.items():
         yield f"`harvest --total {pairs}` from {chunks}, with start-up", f"{cost['seconds']:.0f}"
+
+
+def stages() -> Table:
+    yield "Job", "Stage", "CPU ms a paragraph", "Share"
+    for job, own in figures("speed-stages").items():
+        for stage, ms in own.items():
+            yield f"`{job}`", stage.capitalize(), f"{ms:,.0f}", f"{ms / sum(own.values()):.0%}"

@@ -13,7 +13,7 @@ FORMAT_VERSION = 1
 EDGE_KINDS = ("syntactic", "semantic", "self")
 _CHOICES = {
     "loss": ("nnpu", "upu", "plain"),
-    "graph_attention": ("dense", "edge_list"),
+    "graph_attention": ("auto", "dense", "edge_list"),
 }
 _LEAST = {
     "graph_layers": 0,
@@ -45,7 +45,7 @@ class ScopeConfig(RemoteCodeShim, PreTrainedConfig):
     graph_layers: int = 2
     graph_heads: int = 4
     graph_size: int = 256
-    graph_attention: str = "dense"
+    graph_attention: str = "auto"
     pointer_size: int = 128
     max_span_width: int = 16
     max_window_tokens: int = 512

@@ -37,7 +37,9 @@ class GraphLayer(nn.Module):
         self.norm = nn.LayerNorm(size)
 
     def forward(self, words: Tensor, graph: Tensor, form: str) -> Tensor:
-        """[batch, words, size] to the same. `form` is "dense" or "edge_list"."""
+        """[batch, words, size] to the same. `form` is "dense", "edge_list" or "auto"."""
+        if form == "auto":  # On a GPU, listing the edges would wait for the device.
+            form = "dense" if self.training or words.device.type != "cpu" else "edge_list"
         values = self.project(words)
         own, other = self.score(values).float().chunk(2, dim=-1)
         attend = attend_dense if form == "dense" else attend_edge_list
