@@ -13,6 +13,12 @@ _POINTER = re.compile(
     r"|\b(the|given) (passage|text|paragraph|article|author|speaker|above)\b|\bmentioned\b",
     re.I,
 )
+_POSSESSIVE = ("his", "her", "its", "their")
+_NO_OWNER = re.compile(
+    r"\b((what|which|how many|how) (?!d[oi])\w+|wh\w+|how|is|are|was|were|do|does|did|ha[sd]|have"
+    r"|the|an?|of|in|on|at|to|for|by|with|from)\b",
+    re.I,
+)
 _NAME = re.compile(r"(?<=[\s\"“(])[A-Z]\w*")
 _DEFINITE = re.compile(r"\bthe\b", re.I)
 
@@ -41,11 +47,18 @@ def contains_answer(question: str, answer: str) -> bool:
 def needs_context(question: str) -> bool:
     """Whether the question points at something that only its passage names.
 
-    It does with "this" or "the passage", with a pronoun that follows no name, and with a
+    It does with "this" or "the passage", with a pronoun that has nothing to stand for, and with a
     "the ..." when it is short and names nothing at all.
     """
     name = _NAME.search(question)
     pronoun = _PRONOUN.search(_DUMMY_IT.sub(lambda match: " " * len(match[0]), question))
-    if _POINTER.search(question) or (pronoun and not (name and name.start() < pronoun.start())):
+    if _POINTER.search(question) or (pronoun and not _has_antecedent(pronoun, question)):
         return True
     return not name and len(question.split()) <= 8 and bool(_DEFINITE.search(question))
+
+
+def _has_antecedent(pronoun: re.Match[str], question: str) -> bool:
+    """A name; or, for a possessive, two words that may be its owner and a verb."""
+    before = question[: pronoun.start()]
+    is_owned = pronoun[0].lower() in _POSSESSIVE and len(_NO_OWNER.sub("", before).split()) >= 2
+    return is_owned or bool(_NAME.search(before))
