@@ -95,7 +95,7 @@ def saved_spans(work: Path, name: str) -> dict[str, Any]:
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--only", nargs="+", choices=[*BASELINES, *VARIANTS])
-    parser.add_argument("--paragraphs", type=int, default=4000, help="to train on")
+    parser.add_argument("--paragraphs", type=int, default=8000, help="to train on")
     args = parser.parse_args()
 
     train, tuning = split_tuning(squad(args.data, "train"))

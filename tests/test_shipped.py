@@ -14,6 +14,7 @@ from support import awkward, tiny
 from support.processes import ROOT, python
 
 LIGHTHOUSE = (ROOT / "examples/texts/eddystone.txt").read_text(encoding="utf-8")
+FACT = "The dam at Korrin holds 90 million litres."
 HARD = [awkward.WRAPPED, awkward.SYMBOLS, awkward.MARKERS, *awkward.FOREIGN, awkward.BROKEN]
 
 
@@ -74,14 +75,23 @@ def test_pairs_do_not_depend_on_other_documents(harvest):
     assert [pair.question for pair in together if pair.context == awkward.MARKERS] == alone != []
 
 
-def test_the_end_of_a_long_text_has_pairs(harvest):
-    assert any("90 million" in pair.answers["text"][0] for pair in harvest(awkward.LATE_FACT))
-
-
-def test_texts_without_sentences_are_harvested_to_their_end(harvest):
-    fact = " The dam at Korrin holds 90 million litres."
-    for text in (awkward.UNPUNCTUATED[:4000], awkward.ONE_WORD[:4000]):
-        assert any("90 million" in pair.answers["text"][0] for pair in harvest(f"{text}.{fact}"))
+@pytest.mark.parametrize(
+    "text",
+    [
+        awkward.LATE_FACT,
+        f"{awkward.UNPUNCTUATED[:4000]}. {FACT}",
+        f"{awkward.ONE_WORD[:4000]}. {FACT}",
+    ],
+    ids=["paragraphs", "no sentences", "one word"],
+)
+def test_the_last_sentence_of_a_long_text_has_pairs(harvest, text):
+    last = [
+        pair
+        for pair in harvest(text, dropped=True)
+        if pair.context_start + pair.answers["answer_start"][0] >= text.index(FACT)
+    ]
+    assert any("90 million" in pair.answers["text"][0] and pair.question for pair in last)
+    assert any("dropped" not in pair.flags and "dam" in pair.question for pair in last)
 
 
 def test_a_repeated_sentence_gives_each_question_once(harvest):
