@@ -20,10 +20,13 @@ def resolve_device(name: str | torch.device | None = "auto") -> torch.device:
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware computes in bfloat16; emulated, it is slower than float32."""
+    """Whether bfloat16 beats float32. On Intel that takes AMX: with AVX-512 alone, its matrix
+    products run at about half of float32's rate."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    has = torch.cpu.get_capabilities().get
+    amd = has("sse4a")  # No Intel processor has it.
+    return device.type == "cpu" and bool(has("amx_bf16") or (amd and has("avx512_bf16")))
 
 
 def resolve_dtype(precision: str, device: torch.device) -> torch.dtype:
