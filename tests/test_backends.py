@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from hf_scope.backends import engines
+from hf_scope.backends.devices import resolve_dtype
 from hf_scope.backends.engines import choose_hardware, engine_name
 from hf_scope.pretrained.loading import load_extractor
 from hf_scope.questions.parts import Parts
@@ -18,6 +19,20 @@ LIGHTHOUSE = (ROOT / "examples/texts/eddystone.txt").read_text(encoding="utf-8")
 @pytest.fixture
 def own_cache(tmp_path, monkeypatch):
     monkeypatch.setattr("hf_scope.backends.cache.cached_assets_path", lambda *_, **__: tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("features", "dtype"),
+    [
+        (["sse4a", "avx512_bf16"], torch.bfloat16),
+        (["amx_bf16", "avx512_bf16"], torch.bfloat16),
+        (["avx512_bf16"], torch.float32),
+        (["sse4a"], torch.float32),
+    ],
+)
+def test_bfloat16_is_chosen_only_where_it_is_faster(features, dtype, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(features, True))
+    assert resolve_dtype("auto", torch.device("cpu")) == dtype
 
 
 def test_the_default_is_int8_where_it_can_be(monkeypatch):
