@@ -25,10 +25,13 @@ def deliver(pool: "Pool", corpus: Iterable["Chunk"] | None, args: argparse.Names
     pairs = pool.select()
     if args.total:  # They may have been found in a random order.
         pairs.sort(key=lambda pair: (pair.source or "", pair.document_id, pair.context_start))
-    streams.tell(selecting.summary(len(pairs), pool.left_out, args))
+    for remark in selecting.remarks(len(pairs), pool.left_out, args):
+        streams.tell(remark)
     if args.format in export_options.FORMATS:
-        streams.tell(exporting.write(pairs, corpus, args))
+        streams.tell(exporting.write(pairs, corpus, args, pool.left_out))
         return
     with streams.open_output(args.output) as output:
         for pair in pairs:
             write_pair(pair, output, args)
+    written = f"{streams.count(len(pairs), 'pair')} written to {args.output or 'standard output'}"
+    streams.tell(f"{written}; left out: {streams.causes(pool.left_out)}")

@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--corpus",
         nargs="+",
+        action="extend",
         metavar="INPUT",
         help="what was harvested, if PAIRS.run was not kept; the input options apply to it",
     )
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     args.inputs = [args.pairs, *(args.corpus or ())]
+    options.check_suffix(args)
     streams.check_output(args.output, args)
     export_options.check(args)
     from hf_scope.formats.pairs import read_pairs

@@ -27,14 +27,19 @@ if TYPE_CHECKING:
 _SQUAD_2_UNANSWERABLE = 1 / 3
 
 
-def write(pairs: list["Pair"], corpus: Iterable["Chunk"] | None, args: argparse.Namespace) -> str:
+def write(
+    pairs: list["Pair"],
+    corpus: Iterable["Chunk"] | None,
+    args: argparse.Namespace,
+    unselected: Counter[str] | None = None,
+) -> str:
     """Write `args.output`, and say in one line what it holds and what was left out."""
-    export = _Export(args, corpus)
+    export = _Export(args, corpus, Counter(unselected))
     if args.format == "html":
         written = export.page(pairs)
     else:
         kept = [pair for pair in pairs if "dropped" not in pair.flags]
-        export.left_out["dropped"] = len(pairs) - len(kept)
+        export.left_out["dropped"] += len(pairs) - len(kept)
         jobs = dict.fromkeys(QUIZZES, export.quiz) | {"beir": export.retrieval_set}
         export.need(kept)
         written = jobs.get(args.format, export.training_data)(kept)

@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    options.check_suffix(args)
     job, inputs = runs.Run(args), Inputs(args)
     from hf_scope.extractor.decoding import Decoding
     from hf_scope.extractor.inference import spans_of

@@ -23,8 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_output(parser, delivering.FORMATS)
     parser.add_argument("--dropped", type=Path, metavar="FILE", help="write the dropped pairs here")
     parser.add_argument("--pairs-per-passage", type=int, metavar="N", help="keep the best N")
-    parser.add_argument("--min-confidence", type=float, help="the generator's (default: 0.72)")
-    parser.add_argument("--min-score", type=float, help="the least score_q (default: 0.5)")
+    for name, what in (
+        ("--min-confidence", "the generator must be of its question (default: 0.72)"),
+        ("--min-score", "the reader must be of the answer: the least score_q (default: 0.5)"),
+    ):
+        parser.add_argument(name, type=float, help=f"how sure {what}")
     parser.add_argument("--temperature", type=float, help="above 0, questions are sampled")
     options.add_extractor(parser)
     options.add_parts(parser, precision="auto")
@@ -35,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.dropped and args.dropped == args.output:
         raise ValueError("--dropped and --output must be different files")
+    options.check_suffix(args)
     job = runs.Run(args, args.dropped)
     export_options.check(args)
     inputs = Inputs(args)

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+_OTHER_SUFFIXES = (".apkg", ".csv", ".gift", ".htm", ".html", ".parquet")
+
 
 def given(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
     """The options that the user set, so that each default stands once, in the library."""
@@ -18,6 +20,12 @@ def add_output(parser: argparse.ArgumentParser, formats: Sequence[str] = ()) -> 
         parser.add_argument(
             "--format", choices=formats, help="default: text on a terminal, else jsonl"
         )
+
+
+def check_suffix(args: argparse.Namespace) -> None:
+    """The name does not choose the format: a .csv file, for one, would become a quiz."""
+    if not args.format and args.output and args.output.suffix.lower() in _OTHER_SUFFIXES:
+        raise ValueError(f"{args.output}: would hold JSON Lines; say which --format you want")
 
 
 def add_dataset(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +46,9 @@ def add_extractor(parser: argparse.ArgumentParser) -> None:
         "--model", default="small", help="small (default), base, a folder or Hub id"
     )
     parser.add_argument(
-        "--threshold", type=float, help="a span's least score (default: from the model)"
+        "--threshold",
+        type=float,
+        help="a span's least score (default: the model's, and half of that when making pairs)",
     )
     add_device(parser)
     add_backend(parser)
@@ -66,9 +76,10 @@ PARTS = ("generator", "reader", "salience", "device", "precision")
 
 
 def add_parts(parser: argparse.ArgumentParser, precision: str) -> None:
-    parser.add_argument("--generator", help="paper, a folder, a Hub id, or openai:MODEL[@URL]")
-    parser.add_argument("--reader", help="paper, a folder or a Hub id")
-    parser.add_argument("--salience", help="a folder or a Hub id")
+    add, paper = parser.add_argument, "'paper' for the SCOPE paper's model"
+    add("--generator", help=f"asks questions: a folder, a Hub id, openai:MODEL[@URL], or {paper}")
+    add("--reader", help=f"answers them: a folder, a Hub id, or {paper}")
+    add("--salience", help="rates how much a sentence matters: a folder or a Hub id")
     add_precision(parser, precision)
 
 

@@ -2,11 +2,11 @@
 
 import argparse
 from collections import Counter
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from hf_scope_cli import options
 from hf_scope_cli.export_options import QUIZZES
-from hf_scope_cli.streams import causes
 
 if TYPE_CHECKING:
     from hf_scope.harvest.selection import Pool
@@ -31,17 +31,21 @@ def make_pool(args: argparse.Namespace) -> "Pool":
     """A format that would leave out questions which need their passage gets none to count."""
     from hf_scope.harvest.selection import Pool, Selection
 
-    bare_quiz = args.format in QUIZZES and args.quiz in (None, "choice")
-    standalone = args.format == "beir" or (bare_quiz and not args.with_passage)
     given = options.given(args, (*_SETTINGS, "seed"))
-    given.setdefault("standalone", standalone)
-    return Pool(Selection(**given))
+    given.setdefault("standalone", args.format == "beir" or _is_bare_quiz(args))
+    return Pool(Selection(**given, with_dropped=args.format == "html" and not is_asked_for(args)))
 
 
-def summary(selected: int, left_out: Counter[str], args: argparse.Namespace) -> str:
-    short = args.total and selected < args.total
-    wanted = f" of the {args.total:,} wanted, as the input gave no more" if short else ""
-    return f"{selected:,} selected{wanted}; not selected: {causes(left_out)}"
+def remarks(selected: int, left_out: Counter[str], args: argparse.Namespace) -> Iterator[str]:
+    """What may surprise someone who counts the output."""
+    if args.total and selected < args.total:
+        yield f"{selected:,} selected of the {args.total:,} wanted, as the input gave no more"
+    if left_out["needs_context"] and _is_bare_quiz(args) and not args.standalone:
+        yield "--with-passage would keep the questions that need their passage"
+
+
+def _is_bare_quiz(args: argparse.Namespace) -> bool:
+    return args.format in QUIZZES and args.quiz in (None, "choice") and not args.with_passage
 
 
 def _names(text: str) -> list[str]:

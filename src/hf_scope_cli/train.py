@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--prior", type=float, help="π itself (default: k times the labelled share)")
     add("--loss", choices=["nnpu", "upu", "plain"], help="default: nnpu")
     add("--set", type=setting, action="append", default=[], metavar="NAME=VALUE",
-        help="any ScopeConfig setting, such as graph_layers=0")  # fmt: skip
+        help="a ScopeConfig setting, such as graph_layers=0; most need --backbone")  # fmt: skip
     add("--epochs", type=float, help="default: 3")
     add("--batch-size", type=int, help="default: 8")
     add("--learning-rate", type=float, help="of the encoder (default: 1e-4)")

@@ -66,7 +66,9 @@ def _plain_row(row: Any) -> Any:
 
 def _read_file(path: str) -> Source:
     if Path(path).is_dir():
-        raise ValueError(f"{path}: is a folder; name one JSON, JSON Lines or Parquet file")
+        splits = sorted(Path(path).glob("data/*.parquet"))
+        such_as = f", such as {splits[-1]}" if splits else ""
+        raise ValueError(f"{path}: is a folder; name one JSON, JSON Lines or Parquet file{such_as}")
     if file_kind(path) == ".parquet":
         return _read_tree(Source(path, "parquet", _parquet_rows(path)))
     text = read_text(path)

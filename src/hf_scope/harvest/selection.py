@@ -17,13 +17,14 @@ _COUNTED_PER_PASSAGE = 2  # So that `total` takes at least half as many passages
 
 @dataclass(frozen=True, kw_only=True)
 class Selection:
-    """docs/harvesting.md describes the settings."""
+    """docs/harvesting.md describes the settings, but for `with_dropped`, which a page needs."""
 
     total: int | None = None
     difficulty: str | None = None
     types: list[str] | None = None
     standalone: bool = False
     seed: int = 0
+    with_dropped: bool = False
 
     def __post_init__(self) -> None:
         if self.total is not None and self.total < 1:
@@ -76,7 +77,7 @@ class Pool:
     def _objection(self, pair: Pair) -> str | None:
         selection = self._selection
         if "dropped" in pair.flags:
-            return "dropped"
+            return None if selection.with_dropped else "dropped"
         if selection.standalone and "needs_context" in pair.flags:
             return "needs_context"
         if selection.types and pair.question_type not in selection.types:
