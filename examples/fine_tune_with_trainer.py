@@ -1,14 +1,12 @@
-"""Fine-tune on your own rows with the stock Trainer. Usage: ROWS.jsonl OUTPUT [MODEL]"""
+"""Fine-tune on your own rows with the stock Trainer. Usage: DATASET_FILE OUTPUT [MODEL]"""
 
-import json
 import sys
-from pathlib import Path
 
 from transformers import AutoModel, AutoProcessor, Trainer, TrainingArguments
 
 import hf_scope
 
-rows = [json.loads(line) for line in Path(sys.argv[1]).read_bytes().splitlines()]  # context, spans
+rows = hf_scope.load_dataset(sys.argv[1])["train"].to_list()  # Each has `context` and `spans`.
 output, start = sys.argv[2], sys.argv[3] if len(sys.argv) > 3 else hf_scope.checkpoint("small")
 model, processor = AutoModel.from_pretrained(start), AutoProcessor.from_pretrained(start)
 

@@ -9,6 +9,6 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise ImportError(
-            f"this needs {module}, from the '{extra}' extra; "
+            f"this needs {module.partition('.')[0]}, from the '{extra}' extra; "
             f'in the hf-scope folder run: pip install ".[{extra}]"'
         ) from error

@@ -1,5 +1,6 @@
 """Load a model by a shipped name, a folder or a Hub id."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from hf_scope.extractor.processing import ScopeProcessor
 from hf_scope.pretrained.checkpoints import checkpoint, shipped_names
 
 _EXAMPLE = "The mill was built in 1910."  # What a model is traced on.
+_LOAD_LOG = logging.getLogger("transformers.modeling_utils")
 
 
 def locate(name: str | Path) -> str:
@@ -68,12 +70,15 @@ def load_stock(
     wrong_kind = f"{name} cannot be the {role}: that takes a trained {auto_class.__name__} model"
 
     def load(dtype: torch.dtype = torch.float32) -> Any:
+        _LOAD_LOG.addFilter(_is_news)
         try:
             model, report = auto_class.from_pretrained(
                 location, dtype=dtype, trust_remote_code=False, output_loading_info=True
             )
         except ValueError as error:
             raise ValueError(wrong_kind) from error
+        finally:
+            _LOAD_LOG.removeFilter(_is_news)
         if report["missing_keys"]:  # transformers would fill them with random numbers.
             raise ValueError(wrong_kind)
         return model.to(device).eval()
@@ -93,3 +98,8 @@ def load_stock(
     example = loaded(_EXAMPLE, return_tensors="pt")
     head = auto_class.__name__
     return onnx_runtime.OnnxModel(location, config, lambda: (load(), example), head), loaded
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """transformers asks every T5 to tie its output layer, then warns that Flan-T5 has its own."""
+    return "we will NOT tie them" not in record.getMessage()

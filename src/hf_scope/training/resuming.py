@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 _MAY_CHANGE = ("device", "save_steps", "transformers_version")
+_UNLOGGED = ("_flos", "_per_second")
 
 
 def claim_run(output: Path, settings: dict[str, Any], resume: bool) -> Path:
@@ -61,11 +63,16 @@ def hardware_arguments(device_name: str) -> dict[str, bool]:
     }
 
 
-class _Progress(ProgressCallback):
+class _Log(TrainerCallback):
     def on_log(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         if state.is_world_process_zero:
-            figures = (f"{k} {v:.4g}" for k, v in kwargs["logs"].items() if isinstance(v, float))
+            logs = {k: v for k, v in kwargs["logs"].items() if not k.endswith(_UNLOGGED)}
+            figures = (f"{k} {v:.4g}" for k, v in logs.items() if isinstance(v, float))
             logger.info("step %d: %s", state.global_step, ", ".join(figures))
+
+
+class _LogWithBars(_Log, ProgressCallback):
+    pass
 
 
 class _SeedEachEpoch(TrainerCallback):
@@ -84,6 +91,6 @@ def train_or_resume(trainer: Trainer) -> None:
     # The Trainer's own callbacks print to standard output, which is for results.
     trainer.remove_callback(PrinterCallback)
     trainer.remove_callback(ProgressCallback)
-    trainer.add_callback(_Progress)
+    trainer.add_callback(_LogWithBars if sys.stderr.isatty() else _Log)
     trainer.add_callback(_SeedEachEpoch)
     trainer.train(resume_from_checkpoint=_last_checkpoint(Path(trainer.args.output_dir)))

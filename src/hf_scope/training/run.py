@@ -22,6 +22,8 @@ from hf_scope.training.settings import Recipe
 
 logger = logging.getLogger(__name__)
 
+_FEW_ROWS = 50
+
 
 def train_extractor(
     model: ScopeModel,
@@ -47,7 +49,13 @@ def train_extractor(
     )
     model.config.labeled_prior = model.config.labeled_prior or estimate_prior(encoded)
     model.config.check()
-    logger.info("π′ = %.5f, π = %.5f", model.config.labeled_prior, model.config.prior)
+    logger.info(
+        "Of the candidate spans, π′ = %.5f are labelled, and π = %.5f are taken to be answers",
+        model.config.labeled_prior,
+        model.config.prior,
+    )
+    if len(tuning) < _FEW_ROWS:
+        logger.warning("Only %d rows are held out: threshold and scores will be rough", len(tuning))
     return fit(model, processor, encoded, encoded_tuning, output, work, recipe)
 
 
@@ -116,6 +124,7 @@ def fit(
         record = {"format_version": 1, "recipe": asdict(recipe), **summary}
         (output / "training.json").write_text(json.dumps(record, indent=2), encoding="utf-8")
         shutil.rmtree(work)
+        logger.info("Saved the model in %s", output)
     return summary
 
 

@@ -38,8 +38,8 @@ def continue_from(
     """A trained model, without the prior and the missing rate of the data that it learned from."""
     if fixed := set(settings) - set(_FINE_TUNING):
         raise ValueError(
-            f"{', '.join(sorted(fixed))} cannot be set on a trained model; "
-            f"these can: {', '.join(_FINE_TUNING)}"
+            f"{', '.join(sorted(fixed))} can be set only on a new model (--backbone); "
+            f"on a trained one these can: {', '.join(_FINE_TUNING)}"
         )
     set_seed(seed)
     chosen = ScopeConfig(**{"batch_prior": _computes_prior(settings)} | settings)
