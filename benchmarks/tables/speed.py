@@ -37,7 +37,7 @@ def scaling() -> Table:
         job = "`--help`" if command == "help" else f"`{command}` of one paragraph, with start-up"
         yield job, f"{seconds:.2f}"
     for times, seconds in figures("speed-length").items():
-        yield f"`extract` of one document: ten paragraphs, {times}", f"{seconds:.2f}"
+        yield f"`extract` of one document: ten paragraphs × {times.split()[0]}", f"{seconds:.2f}"
     pairs = (total := figures("speed-total")).pop("pairs")
     for chunks, cost in total.items():
         yield f"`harvest --total {pairs}` from {chunks}, with start-up", f"{cost['seconds']:.0f}"
