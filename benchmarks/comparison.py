@@ -20,7 +20,7 @@ from hf_scope.backends.devices import has_fast_bfloat16, resolve_device
 from hf_scope.extractor.decoding import Decoding, to_spans
 from hf_scope.extractor.inference import decode
 from hf_scope.text.batching import by_length
-from hf_scope.text.span_scores import score_rows
+from hf_scope.text.span_scores import interval, resampled_f1, score_rows
 from hf_scope.training.resuming import claim_run
 from hf_scope.training.run import fit
 from hf_scope.training.settings import Recipe
@@ -92,6 +92,15 @@ def saved_spans(work: Path, name: str) -> dict[str, Any]:
     return spans
 
 
+def against_scope(work: Path, name: str, test: Dataset) -> list[float]:
+    """The interval of a method's tuned F1 less SCOPE's, both on the same draws of articles."""
+    theirs, ours = (
+        resampled_f1(saved_spans(work, method)["tuned"], list(test["spans"]), test["title"])
+        for method in (name, "scope")
+    )
+    return interval(theirs - ours)
+
+
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--only", nargs="+", choices=[*BASELINES, *VARIANTS])
@@ -106,7 +115,7 @@ def main() -> None:
         processor.encode_dataset(rows, parse_cache=cache) for rows in (train, tuning)
     ]
     windows = processor.encode_texts(texts, cache)
-    for name in args.only or [*BASELINES, *VARIANTS]:
+    for name in dict.fromkeys(["scope", *(args.only or [*BASELINES, *VARIANTS])]):
         (model, recipe), folder = new_model(name), args.work / "comparison" / name
         if not (folder / "training.json").exists():
             model.config.labeled_prior = estimate_prior(encoded[0])
@@ -121,7 +130,8 @@ def main() -> None:
             rule: score_rows(spans, test) for rule, spans in saved_spans(args.work, name).items()
         }
         budget = {"paragraphs": len(train), "steps": run["steps"], "threshold": run["threshold"]}
-        record(f"comparison-{name}", budget | scores)
+        gap = {"against_scope": against_scope(args.work, name, test)}
+        record(f"comparison-{name}", budget | scores | gap)
 
 
 if __name__ == "__main__":

@@ -84,7 +84,9 @@ def main() -> None:
     work, count = args.work / "downstream", args.pairs
     newsqa = study_rows(args.data / "mrqa/NewsQA-dev.jsonl.gz")
     tests = {"newsqa": drawn(newsqa, 400, 0)}
-    new = Workshop(work, StudyReader(NEW_READER, "auto"))
+    short, long = (
+        Workshop(work, StudyReader(replace(NEW_READER, epochs=epochs), "auto")) for epochs in (1, 3)
+    )
 
     if args.part == "wikipedia":
         tests["squad"] = drawn(study_rows(args.data / "squad/dev-v1.1.json.gz"), 1500, 0)
@@ -99,13 +101,14 @@ def main() -> None:
             "few people": few,
             "few people and harvested": few + kept[: count - len(few)],
         }
-        record("downstream-wikipedia", compare(sets, tests, new))
+        result = {"1 epoch": compare(sets, tests, short), "3 epochs": compare(sets, tests, long)}
+        record("downstream-wikipedia", result)
         return
     kept, unchecked = harvest(news(args.data, newsqa), count // 2, work / "news")
     sets, reader = {"harvested": kept, "unverified": unchecked}, StudyReader(TRAINED_READER, "auto")
     before = reader.score(reader.load(Path(reader.location)), tests["newsqa"])
     result = {
-        "new reader": compare(sets, tests, new),
+        "new reader": compare(sets, tests, long),
         "before": mean_scores(before),
         "after": compare(sets, tests, Workshop(work, reader)),
     }

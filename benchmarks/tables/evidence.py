@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from benchmarks.tables.cells import Table, figures, result, span_cells, with_error
+from benchmarks.tables.cells import SPAN_COLUMNS, Table, figures, result, span_cells, with_error
 
-# With the paper's best F1 for each, from its Table 2.
+# With the paper's best result for each, from its Table 2.
 _METHODS = {
-    "ent": ("ENT", 20.39),
-    "ent-classifier": ("ENT classifier", 29.29),
-    "tagger": ("Sequence tagger", 33.45),
-    "boundary-aware": ("Boundary-aware NER", 23.79),
-    "biflag": ("BiFlaG", 30.35),
-    "mrc-ner": ("MRC NER", 32.38),
-    "scope": ("SCOPE", 40.41),
+    "ent": ("ENT", "13.63 / 40.41 / 20.39"),
+    "ent-classifier": ("ENT classifier", "47.90 / 21.09 / 29.29"),
+    "tagger": ("Sequence tagger", "46.96 / 25.98 / 33.45"),
+    "boundary-aware": ("Boundary-aware NER", "32.80 / 18.67 / 23.79"),
+    "biflag": ("BiFlaG", "36.50 / 25.97 / 30.35"),
+    "mrc-ner": ("MRC NER", "39.59 / 27.39 / 32.38"),
+    "scope": ("SCOPE", "41.15 / 39.70 / 40.41"),
 }
 # With the F1 of its Tables 5 and 6, on RoBERTa.
 _VARIANTS = {
@@ -31,24 +31,33 @@ _VARIANTS = {
 }
 
 
-def _compared(rows: dict[str, Any]) -> Table:
-    tuned = "Tuned: P", "R", "F1", "Interval", "Spans"
-    yield "Method", "Own rule: P", *tuned[1:], *tuned, "The paper's F1, quoted"
-    for name, (label, quoted) in rows.items():
-        if name == "ent":
-            cells = span_cells(result("extraction-entities-squad-test"), 1) + [""] * len(tuned)
-        else:
-            own = result(f"comparison-{name}")
-            cells = span_cells(own["default"], 1) + span_cells(own["tuned"], 1)
-        yield label, *cells, f"{quoted:.2f}" if quoted else ""
+def _gap(name: str) -> str:
+    if name == "scope":
+        return ""
+    own, scope = result(f"comparison-{name}"), result("comparison-scope")
+    gaps = own["tuned"]["f1"] - scope["tuned"]["f1"], *own["against_scope"]
+    return "{:+.1f} ({:+.1f} to {:+.1f})".format(*(100 * gap for gap in gaps)).replace("-", "−")
 
 
 def baselines() -> Table:
-    return _compared(_METHODS)
+    yield "Method", "Rule", *SPAN_COLUMNS, "Against SCOPE", "The paper's P / R / F1, quoted"
+    for name, (label, quoted) in _METHODS.items():
+        if name == "ent":
+            yield label, "", *span_cells(result("extraction-entities-squad-test"), 1), "", quoted
+            continue
+        own = result(f"comparison-{name}")
+        yield label, "Its own", *span_cells(own["default"], 1), "", quoted
+        yield "", "Tuned", *span_cells(own["tuned"], 1), _gap(name), ""
 
 
 def ablations() -> Table:
-    return _compared(_VARIANTS)
+    tuned = "Tuned: F1", "Interval", "Against SCOPE"
+    yield "Variant", "At 0.5: P", "R", "F1", "Spans", "The paper's F1, quoted", *tuned
+    for name, (label, quoted) in _VARIANTS.items():
+        own = result(f"comparison-{name}")
+        *percents, _, spans = span_cells(own["default"], 1)
+        best = span_cells(own["tuned"], 1)[2:4]
+        yield label, *percents, spans, f"{quoted:.2f}" if quoted else "", *best, _gap(name)
 
 
 def new_spans() -> Table:
@@ -69,12 +78,13 @@ def ratings() -> Table:
 
 
 def wikipedia() -> Table:
-    sizes = "Pairs", "Passages", "Copied share", "Words an answer"
-    yield "Trained on", *sizes, "SQuAD F1", "NewsQA F1"
-    for name, own in figures("downstream-wikipedia").items():
+    runs = figures("downstream-wikipedia")
+    scores = "SQuAD F1, 1 epoch", "3 epochs", "NewsQA F1, 1 epoch", "3 epochs"
+    yield "Trained on", "Pairs", "Passages", "Copied share", *scores
+    for name, own in runs["1 epoch"].items():
         about = f"{own['pairs']:,}", own["passages"], f"{own['copied_share']:.2f}"
-        scores = with_error(own["squad"]), with_error(own["newsqa"])
-        yield name.capitalize(), *about, f"{own['answer_words']:.1f}", *scores
+        tests = (run[name][test] for test in ("squad", "newsqa") for run in runs.values())
+        yield name.capitalize(), *about, *map(with_error, tests)
 
 
 def news() -> Table:

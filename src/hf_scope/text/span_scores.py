@@ -35,10 +35,11 @@ def score_spans(predictions: Sequence[Any], references: Sequence[Any]) -> dict[s
     return scores_from_counts(right, predicted, gold, len(counts))
 
 
-def f1_interval(
+def resampled_f1(
     predictions: Sequence[Any], references: Sequence[Any], articles: Sequence[str]
-) -> list[float]:
-    """A 95% interval of F1 by bootstrap over articles, whose paragraphs are not independent."""
+) -> np.ndarray:
+    """A bootstrap over articles, whose paragraphs are not independent. Every call makes the same
+    draws, so two results can be subtracted."""
     names, article = np.unique(list(articles), return_inverse=True)
     counts = np.zeros((len(names), 3))
     np.add.at(counts, article, list(map(count_matches, predictions, references)))
@@ -46,17 +47,19 @@ def f1_interval(
         len(names), np.full(len(names), 1 / len(names)), 2000
     )
     right, predicted, gold = (draws @ counts).T
-    return list(
-        map(float, np.quantile(2 * right / np.maximum(predicted + gold, 1), [0.025, 0.975]))
-    )
+    return np.asarray(2 * right / np.maximum(predicted + gold, 1))
+
+
+def interval(draws: np.ndarray) -> list[float]:
+    """The middle 95%."""
+    return list(map(float, np.quantile(draws, [0.025, 0.975])))
 
 
 def score_rows(predictions: Sequence[Any], rows: Any) -> dict[str, Any]:
     """The scores against a data set, with F1's interval. Without titles, a row is an article."""
     references, titles = list(rows["spans"]), list(rows["title"])
     articles = titles if len(set(titles)) > 1 else list(map(str, range(len(titles))))
-    interval = f1_interval(predictions, references, articles)
     return score_spans(predictions, references) | {
-        "f1_interval": interval,
+        "f1_interval": interval(resampled_f1(predictions, references, articles)),
         "paragraphs": len(titles),
     }
