@@ -13,6 +13,7 @@ from transformers import set_seed
 from benchmarks.baselines import base, methods
 from benchmarks.baselines.biflag import BiFlaG
 from benchmarks.common import arguments, record, squad
+from benchmarks.frozen_layers import share_frozen_layers
 from benchmarks.train_extractor import BACKBONES
 from benchmarks.train_extractor import SETTINGS as SCOPE
 from hf_scope import ScopeCollator, ScopeModel, ScopeProcessor, estimate_prior
@@ -20,7 +21,7 @@ from hf_scope.backends.devices import has_fast_bfloat16, resolve_device
 from hf_scope.extractor.decoding import Decoding, to_spans
 from hf_scope.extractor.inference import decode
 from hf_scope.text.batching import by_length
-from hf_scope.text.span_scores import interval, resampled_f1, score_rows
+from hf_scope.text.span_scores import article_counts, score_rows
 from hf_scope.training.resuming import claim_run
 from hf_scope.training.run import fit
 from hf_scope.training.settings import Recipe
@@ -92,15 +93,6 @@ def saved_spans(work: Path, name: str) -> dict[str, Any]:
     return spans
 
 
-def against_scope(work: Path, name: str, test: Dataset) -> list[float]:
-    """The interval of a method's tuned F1 less SCOPE's, both on the same draws of articles."""
-    theirs, ours = (
-        resampled_f1(saved_spans(work, method)["tuned"], list(test["spans"]), test["title"])
-        for method in (name, "scope")
-    )
-    return interval(theirs - ours)
-
-
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--only", nargs="+", choices=[*BASELINES, *VARIANTS])
@@ -115,23 +107,24 @@ def main() -> None:
         processor.encode_dataset(rows, parse_cache=cache) for rows in (train, tuning)
     ]
     windows = processor.encode_texts(texts, cache)
-    for name in dict.fromkeys(["scope", *(args.only or [*BASELINES, *VARIANTS])]):
+    for name in args.only or [*BASELINES, *VARIANTS]:
         (model, recipe), folder = new_model(name), args.work / "comparison" / name
         if not (folder / "training.json").exists():
             model.config.labeled_prior = estimate_prior(encoded[0])
             work = claim_run(folder, asdict(recipe) | {"paragraphs": len(train)}, resume=True)
+            share_frozen_layers(model.encoder, BACKBONES["small"], recipe.frozen_layers)
             fit(model, processor, encoded[0], encoded[1], folder, work, recipe)
         if not (folder / "spans.json").exists():
             model = type(model).from_pretrained(folder).to(resolve_device())
+            share_frozen_layers(model.encoder, BACKBONES["small"], recipe.frozen_layers)
             (folder / "partial").write_text(json.dumps(predict(model, windows, texts)))
             (folder / "partial").rename(folder / "spans.json")
         run = json.loads((folder / "training.json").read_bytes())
-        scores = {
-            rule: score_rows(spans, test) for rule, spans in saved_spans(args.work, name).items()
-        }
+        found = saved_spans(args.work, name)
         budget = {"paragraphs": len(train), "steps": run["steps"], "threshold": run["threshold"]}
-        gap = {"against_scope": against_scope(args.work, name, test)}
-        record(f"comparison-{name}", budget | scores | gap)
+        scores = {rule: score_rows(spans, test) for rule, spans in found.items()}
+        counts = article_counts(found["tuned"], list(test["spans"]), test["title"])
+        record(f"comparison-{name}", budget | scores | {"by_article": counts.T.tolist()})
 
 
 if __name__ == "__main__":

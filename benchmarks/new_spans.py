@@ -17,6 +17,7 @@ from benchmarks.extraction import entities
 
 Place = tuple[int, int, int]  # The paragraph's number, and the offsets.
 SCORES = ("score_q", "score_w", "question_worthy")
+SOURCES = ("gold", "ent", *BASELINES, "scope")
 
 
 def places(spans: Iterable[Any]) -> set[Place]:
@@ -50,24 +51,22 @@ def sample(found: set[Place], count: int) -> list[Place]:
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--spans", type=int, default=60, help="of each method")
+    parser.add_argument("--only", nargs="+", choices=SOURCES, default=SOURCES)
     args = parser.parse_args()
 
     test = squad(args.data, "test")
     texts, gold = list(test["context"]), places(test["spans"])
-    found = {"gold": gold, "ent": places(entities(texts)) - gold}
-    for name in (*BASELINES, "scope"):
-        found[name] = places(saved_spans(args.work, name)["tuned"]) - gold
-    result = {}
-    for name, own in found.items():
+    for name in args.only:
+        if name == "gold":
+            own = gold
+        else:
+            found = entities(texts) if name == "ent" else saved_spans(args.work, name)["tuned"]
+            own = places(found) - gold
         scores = worthiness(sample(own, args.spans), texts, args.work)
         margin = 1.96 * stdev(span["question_worthy"] for span in scores) / len(scores) ** 0.5
-        result[name] = {score: fmean(span[score] for span in scores) for score in SCORES}
-        result[name] |= {
-            "margin": margin,
-            "scored": len(scores),
-            "a paragraph": len(own) / len(texts),
-        }
-    record("new-spans", result)
+        means = {score: fmean(span[score] for span in scores) for score in SCORES}
+        sizes = {"margin": margin, "scored": len(scores), "a paragraph": len(own) / len(texts)}
+        record(f"new-spans-{name}", means | sizes)
 
 
 if __name__ == "__main__":

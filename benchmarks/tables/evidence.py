@@ -2,7 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
 from benchmarks.tables.cells import SPAN_COLUMNS, Table, figures, result, span_cells, with_error
+from hf_scope.text.span_scores import interval, resampled_f1
 
 # With the paper's best result for each, from its Table 2.
 _METHODS = {
@@ -31,11 +34,17 @@ _VARIANTS = {
 }
 
 
+def gap_interval(own: Any, other: Any) -> list[float]:
+    """For one tuned F1 less another, both on the same draws of articles."""
+    first, second = (resampled_f1(np.transpose(run["by_article"])) for run in (own, other))
+    return interval(first - second)
+
+
 def _gap(name: str) -> str:
     if name == "scope":
         return ""
     own, scope = result(f"comparison-{name}"), result("comparison-scope")
-    gaps = own["tuned"]["f1"] - scope["tuned"]["f1"], *own["against_scope"]
+    gaps = own["tuned"]["f1"] - scope["tuned"]["f1"], *gap_interval(own, scope)
     return "{:+.1f} ({:+.1f} to {:+.1f})".format(*(100 * gap for gap in gaps)).replace("-", "−")
 
 
@@ -62,7 +71,8 @@ def ablations() -> Table:
 
 def new_spans() -> Table:
     yield "Spans", "A paragraph", "`score_q`", "`score_w`", "`question_worthy`"
-    for name, own in figures("new-spans").items():
+    for name in ("gold", *_METHODS):
+        own = result(f"new-spans-{name}")
         label = "People's labels" if name == "gold" else _METHODS[name][0]
         parts = (f"{own[score]:.3f}" for score in ("score_q", "score_w"))
         whole = f"{own['question_worthy']:.3f} ± {own['margin']:.3f}"

@@ -35,17 +35,21 @@ def score_spans(predictions: Sequence[Any], references: Sequence[Any]) -> dict[s
     return scores_from_counts(right, predicted, gold, len(counts))
 
 
-def resampled_f1(
+def article_counts(
     predictions: Sequence[Any], references: Sequence[Any], articles: Sequence[str]
 ) -> np.ndarray:
+    """`count_matches`, summed over each article."""
+    names, article = np.unique(list(articles), return_inverse=True)
+    counts = np.zeros((len(names), 3), dtype=int)
+    np.add.at(counts, article, list(map(count_matches, predictions, references)))
+    return counts
+
+
+def resampled_f1(counts: np.ndarray) -> np.ndarray:
     """A bootstrap over articles, whose paragraphs are not independent. Every call makes the same
     draws, so two results can be subtracted."""
-    names, article = np.unique(list(articles), return_inverse=True)
-    counts = np.zeros((len(names), 3))
-    np.add.at(counts, article, list(map(count_matches, predictions, references)))
-    draws = np.random.default_rng(0).multinomial(
-        len(names), np.full(len(names), 1 / len(names)), 2000
-    )
+    size = len(counts)
+    draws = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), 2000)
     right, predicted, gold = (draws @ counts).T
     return np.asarray(2 * right / np.maximum(predicted + gold, 1))
 
@@ -60,6 +64,6 @@ def score_rows(predictions: Sequence[Any], rows: Any) -> dict[str, Any]:
     references, titles = list(rows["spans"]), list(rows["title"])
     articles = titles if len(set(titles)) > 1 else list(map(str, range(len(titles))))
     return score_spans(predictions, references) | {
-        "f1_interval": interval(resampled_f1(predictions, references, articles)),
+        "f1_interval": interval(resampled_f1(article_counts(predictions, references, articles))),
         "paragraphs": len(titles),
     }
