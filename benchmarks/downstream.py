@@ -84,9 +84,8 @@ def main() -> None:
     work, count = args.work / "downstream", args.pairs
     newsqa = study_rows(args.data / "mrqa/NewsQA-dev.jsonl.gz")
     tests = {"newsqa": drawn(newsqa, 400, 0)}
-    short, long = (
-        Workshop(work, StudyReader(replace(NEW_READER, epochs=epochs), "auto")) for epochs in (1, 3)
-    )
+    epochs = 1 if args.part == "wikipedia" else 3  # Half the pairs need more passes.
+    new = Workshop(work, StudyReader(replace(NEW_READER, epochs=epochs), "auto"))
 
     if args.part == "wikipedia":
         tests["squad"] = drawn(study_rows(args.data / "squad/dev-v1.1.json.gz"), 1500, 0)
@@ -101,14 +100,13 @@ def main() -> None:
             "few people": few,
             "few people and harvested": few + kept[: count - len(few)],
         }
-        result = {"1 epoch": compare(sets, tests, short), "3 epochs": compare(sets, tests, long)}
-        record("downstream-wikipedia", result)
+        record("downstream-wikipedia", compare(sets, tests, new))
         return
     kept, unchecked = harvest(news(args.data, newsqa), count // 2, work / "news")
     sets, reader = {"harvested": kept, "unverified": unchecked}, StudyReader(TRAINED_READER, "auto")
     before = reader.score(reader.load(Path(reader.location)), tests["newsqa"])
     result = {
-        "new reader": compare(sets, tests, long),
+        "new reader": compare(sets, tests, new),
         "before": mean_scores(before),
         "after": compare(sets, tests, Workshop(work, reader)),
     }

@@ -88,13 +88,10 @@ def ratings() -> Table:
 
 
 def wikipedia() -> Table:
-    runs = figures("downstream-wikipedia")
-    scores = "SQuAD F1, 1 epoch", "3 epochs", "NewsQA F1, 1 epoch", "3 epochs"
-    yield "Trained on", "Pairs", "Passages", "Copied share", *scores
-    for name, own in runs["1 epoch"].items():
+    yield "Trained on", "Pairs", "Passages", "Copied share", "SQuAD F1", "NewsQA F1"
+    for name, own in figures("downstream-wikipedia").items():
         about = f"{own['pairs']:,}", own["passages"], f"{own['copied_share']:.2f}"
-        tests = (run[name][test] for test in ("squad", "newsqa") for run in runs.values())
-        yield name.capitalize(), *about, *map(with_error, tests)
+        yield name.capitalize(), *about, with_error(own["squad"]), with_error(own["newsqa"])
 
 
 def news() -> Table:
