@@ -49,14 +49,14 @@ def _gap(name: str) -> str:
 
 
 def baselines() -> Table:
-    yield "Method", "Rule", *SPAN_COLUMNS, "Against SCOPE", "The paper's P / R / F1, quoted"
+    yield "Method", "Rule", *SPAN_COLUMNS, "The paper's P / R / F1, quoted"
     for name, (label, quoted) in _METHODS.items():
         if name == "ent":
-            yield label, "", *span_cells(result("extraction-entities-squad-test"), 1), "", quoted
+            yield label, "", *span_cells(result("extraction-entities-squad-test"), 1), quoted
             continue
         own = result(f"comparison-{name}")
-        yield label, "Its own", *span_cells(own["default"], 1), "", quoted
-        yield "", "Tuned", *span_cells(own["tuned"], 1), _gap(name), ""
+        yield label, "Its own", *span_cells(own["default"], 1), quoted
+        yield "", "Tuned", *span_cells(own["tuned"], 1), ""
 
 
 def ablations() -> Table:
