@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.common import RESULTS
 from benchmarks.tables.cells import SPAN_COLUMNS, Table, figures, result, span_cells, with_error
 from hf_scope.text.span_scores import interval, resampled_f1
 
@@ -63,10 +64,13 @@ def ablations() -> Table:
     tuned = "Tuned: F1", "Interval", "Against SCOPE"
     yield "Variant", "At 0.5: P", "R", "F1", "Spans", "The paper's F1, quoted", *tuned
     for name, (label, quoted) in _VARIANTS.items():
+        paper = f"{quoted:.2f}" if quoted else ""
+        if not (RESULTS / f"comparison-{name}.json").exists():
+            yield label, "Not run", "", "", "", paper, "", "", ""
+            continue
         own = result(f"comparison-{name}")
         *percents, _, spans = span_cells(own["default"], 1)
-        best = span_cells(own["tuned"], 1)[2:4]
-        yield label, *percents, spans, f"{quoted:.2f}" if quoted else "", *best, _gap(name)
+        yield label, *percents, spans, paper, *span_cells(own["tuned"], 1)[2:4], _gap(name)
 
 
 def new_spans() -> Table:
