@@ -76,8 +76,11 @@ def ablations() -> Table:
 def new_spans() -> Table:
     yield "Spans", "A paragraph", "`score_q`", "`score_w`", "`question_worthy`"
     for name in ("gold", *_METHODS):
-        own = result(f"new-spans-{name}")
         label = "People's labels" if name == "gold" else _METHODS[name][0]
+        if not (RESULTS / f"new-spans-{name}.json").exists():
+            yield label, "Not run", "", "", ""
+            continue
+        own = result(f"new-spans-{name}")
         parts = (f"{own[score]:.3f}" for score in ("score_q", "score_w"))
         whole = f"{own['question_worthy']:.3f} ± {own['margin']:.3f}"
         yield label, f"{own['a paragraph']:.1f}", *parts, whole
