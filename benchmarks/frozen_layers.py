@@ -17,8 +17,9 @@ def share_frozen_layers(encoder: Any, backbone: str, frozen: int) -> None:
     ) -> tuple[Tensor]:
         types = torch.zeros_like(input_ids) if token_type_ids is None else token_type_ids
         lengths, width = attention_mask.sum(dim=1).tolist(), input_ids.shape[1]
+        lower = _lower_layers(backbone, frozen, input_ids.device)
         rows = (
-            _output(backbone, frozen, tuple(ids[:length]), tuple(kinds[:length]))
+            _output(lower, tuple(ids[:length]), tuple(kinds[:length]))
             for ids, kinds, length in zip(input_ids.tolist(), types.tolist(), lengths, strict=True)
         )
         hidden = torch.stack([F.pad(row, (0, 0, 0, width - len(row))) for row in rows])
@@ -32,15 +33,15 @@ def share_frozen_layers(encoder: Any, backbone: str, frozen: int) -> None:
 
 @cache
 @torch.no_grad()
-def _output(backbone: str, frozen: int, ids: tuple[int, ...], types: tuple[int, ...]) -> Tensor:
-    inputs = {"input_ids": torch.tensor([ids]), "token_type_ids": torch.tensor([types])}
-    hidden: Tensor = _lower_layers(backbone, frozen)(**inputs)[0][0]
-    return hidden.float()
+def _output(lower: Any, ids: tuple[int, ...], types: tuple[int, ...]) -> Tensor:
+    words, kinds = torch.tensor([[ids], [types]], device=lower.device)
+    hidden: Tensor = lower(input_ids=words, token_type_ids=kinds)[0][0]
+    return hidden.float().cpu()
 
 
 @cache
-def _lower_layers(backbone: str, frozen: int) -> Any:
+def _lower_layers(backbone: str, frozen: int, device: torch.device) -> Any:
     with torch.random.fork_rng():  # The first run must draw the same numbers as the others.
         encoder = AutoModel.from_pretrained(backbone).eval()
     del encoder.encoder.layer[frozen:]
-    return encoder
+    return encoder.to(device)
