@@ -17,8 +17,16 @@ def load_dataset(name: str | Path, data_dir: str | Path | None = None) -> Datase
     if name in BUILDERS:
         return BUILDERS[str(name)].load(data_dir)
     path = Path(data_dir or "", name)
-    if not path.is_file():
-        raise FileNotFoundError(f"{path}: not a file, nor one of {', '.join(BUILDERS)}")
+    if path.is_file():
+        return DatasetDict(train=_read_split(path))
+    if not (files := sorted(path.glob("data/*.parquet"))):
+        raise FileNotFoundError(
+            f"{path}: not a file, an exported Parquet folder, or one of {', '.join(BUILDERS)}"
+        )
+    return DatasetDict({file.stem: _read_split(file) for file in files})
+
+
+def _read_split(path: Path) -> Dataset:
     if not (rows := list(read_span_rows(path))):
         raise ValueError(f"{path}: holds no paragraphs")
-    return DatasetDict(train=Dataset.from_list(rows, features=FEATURES))
+    return Dataset.from_list(rows, features=FEATURES)

@@ -132,6 +132,7 @@ def test_json_lines(rows, tmp_path):
         ("a.json", b'{"data": [{}]}', "article 0: .*'paragraphs' is missing"),
         ("a.jsonl", b'\n{"context": "x"', "a.jsonl, line 2: not valid JSON"),
         ("a.jsonl", b'{"context": null, "spans": []}', "line 1: .*not a string"),
+        ("a.parquet", b"plain", "a.parquet: not readable as Parquet"),
         ("a.json.gz", b"plain", "a.json.gz: not valid JSON"),
     ],
 )
@@ -146,6 +147,7 @@ def test_an_export_opens_with_plain_datasets_and_is_never_stale(cli, squad_dir, 
     assert cli(*command)[0] == 0
     exported = datasets.load_dataset(str(tmp_path / "out"))
     assert exported["test"].to_list() == hf_scope.load_dataset("squad", squad_dir)["test"].to_list()
+    assert hf_scope.load_dataset(tmp_path / "out")["test"].to_list() == exported["test"].to_list()
     (squad_dir / "doclist-test.txt").write_text("Dams")
     assert cli(*command)[0] == 2
     assert cli(*command, "--overwrite")[0] == 0

@@ -11,6 +11,7 @@ import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hf_scope import load_dataset
 from hf_scope.formats.exports.splits import share_out
 from hf_scope.text.records import Chunk
 from support import awkward, tiny
@@ -138,6 +139,18 @@ def test_parquet_has_a_card_and_the_callers_fields(tmp_path):
     assert saved == {p.source: p.metadata for p in pairs}
     card = huggingface_hub.DatasetCard.load(tmp_path / "README.md")
     assert card.data["hf_scope_format_version"] == 1 and "| train | 8 | 0 | 8 | 8 |" in card.text
+
+
+def test_an_extractor_can_be_trained_on_the_parquet_folder(tmp_path):
+    pairs = [fact(n) for n in range(10)]
+    with pytest.raises(FileNotFoundError, match="an exported Parquet folder"):
+        load_dataset(tmp_path)
+    export(pairs, tmp_path, "parquet", "--split", "80,10,10")
+    splits = load_dataset(tmp_path)
+    assert splits.num_rows == {"train": 8, "validation": 1, "test": 1}
+    spans = {row["context"]: row["spans"] for split in splits.values() for row in split}
+    assert spans == {p.context: [tiny.span(p.context, p.answers["text"][0])] for p in pairs}
+    assert load_dataset(tmp_path / "data/test.parquet")["train"][:] == splits["test"][:]
 
 
 def test_a_chat_template_takes_the_messages(tmp_path):

@@ -55,7 +55,8 @@ def load_dataset(name: str | Path, data_dir: str | Path | None = None) -> "Datas
     """Paragraphs with their answers: rows of `id`, `title`, `context` and `spans`.
 
     Args:
-        name: "squad", "drop", or a file of your own, which becomes the split "train".
+        name: "squad", "drop", an exported Parquet folder, or a file of your own, which becomes
+            the split "train".
         data_dir: A folder with the official files, plain or gzipped, instead of a download.
     """
     from hf_scope import dataset_scripts  # Importing `datasets` takes a second.

@@ -30,7 +30,9 @@ def check_suffix(args: argparse.Namespace) -> None:
 
 def add_dataset(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "dataset", help="squad, drop, or a file: SQuAD's JSON, or JSON Lines of context and spans"
+        "dataset",
+        help="squad, drop, an exported Parquet folder, or a file: SQuAD's JSON, "
+        "or JSON Lines or Parquet of context and spans",
     )
     parser.add_argument(
         "--data-dir", help="a folder with the official files, instead of a download"

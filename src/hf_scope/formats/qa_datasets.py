@@ -1,12 +1,14 @@
-"""Read extractive QA data sets: SQuAD's JSON, MRQA, and JSON Lines of spans or of flat pairs."""
+"""Read extractive QA data sets: SQuAD's JSON, MRQA, and rows of spans or of flat pairs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from hf_scope.formats.files import file_kind, numbered_lines, parse_json, read_text
+from hf_scope.formats.readers.arrow_rows import parquet_rows
+from hf_scope.formats.readers.rows import Row
 from hf_scope.text.records import span_offsets
 
 
@@ -28,28 +30,11 @@ class Paragraph:
 
 
 def read_paragraphs(path: str | Path) -> Iterator[Paragraph]:
-    text = read_text(path)
-    if file_kind(path) != ".jsonl":
-        data = parse_json(text, str(path))
-        with expecting("SQuAD's layout", str(path)):
-            articles = list(data["data"])
-        for number, article in enumerate(articles):
-            with expecting("SQuAD's layout", f"{path}, article {number}"):
-                yield from _squad_article(article, number)
-        return
-    flat: dict[str, Paragraph] = {}
-    for number, line in numbered_lines(text):
-        where = f"{path}, line {number}"
-        row = parse_json(line, where)
-        with expecting("a 'context' with 'spans', 'answers' or 'qas'", where):
-            if "header" in row:
-                continue
-            paragraph = _json_line(row, number)
-            if "answers" not in row:
-                yield paragraph
-            elif flat.setdefault(paragraph.context, paragraph) is not paragraph:
-                flat[paragraph.context].questions.extend(paragraph.questions)
-    yield from flat.values()
+    if file_kind(path) == ".parquet":
+        return _row_paragraphs(parquet_rows(str(path), needs_text=False), "row")
+    if file_kind(path) == ".jsonl":
+        return _row_paragraphs(_json_lines(path), "line")
+    return _squad_paragraphs(path)
 
 
 def read_span_rows(path: str | Path) -> Iterator[dict[str, Any]]:
@@ -79,6 +64,15 @@ def expecting(layout: str, where: str) -> Iterator[None]:
         raise ValueError(f"{where}: expected {layout} ({error})") from None
 
 
+def _squad_paragraphs(path: str | Path) -> Iterator[Paragraph]:
+    data = parse_json(read_text(path), str(path))
+    with expecting("SQuAD's layout", str(path)):
+        articles = list(data["data"])
+    for number, article in enumerate(articles):
+        with expecting("SQuAD's layout", f"{path}, article {number}"):
+            yield from _squad_article(article, number)
+
+
 def _squad_article(article: Any, number: int) -> Iterator[Paragraph]:
     title = str(article.get("title") or "")
     for index, paragraph in enumerate(article["paragraphs"]):
@@ -93,8 +87,28 @@ def _squad_article(article: Any, number: int) -> Iterator[Paragraph]:
         yield Paragraph(f"{title or number}-{index}", title, _context(paragraph), questions)
 
 
-def _json_line(row: Any, number: int) -> Paragraph:
-    context = _context(row if "context" in row else {"context": row["text"]})
+def _json_lines(path: str | Path) -> Iterator[Row]:
+    for number, line in numbered_lines(read_text(path)):
+        where = f"{path}, line {number}"
+        yield Row(number, where, parse_json(line, where))
+
+
+def _row_paragraphs(rows: Iterable[Row], unit: str) -> Iterator[Paragraph]:
+    flat: dict[str, Paragraph] = {}
+    for number, where, row in rows:
+        with expecting("a 'context' with 'spans', 'answers' or 'qas'", where):
+            if "header" in row:
+                continue
+            paragraph = _row_paragraph(row, number, f"{unit} {number}")
+            if "answers" not in row:
+                yield paragraph
+            elif flat.setdefault(paragraph.context, paragraph) is not paragraph:
+                flat[paragraph.context].questions.extend(paragraph.questions)
+    yield from flat.values()
+
+
+def _row_paragraph(row: Any, number: int, place: str) -> Paragraph:
+    context = _context({"context": row["text"]} if "text" in row and "context" not in row else row)
     if "qas" in row:
         questions = [Question(qa["qid"], qa["question"], _mrqa(qa, context)) for qa in row["qas"]]
     elif "answers" in row:
@@ -102,10 +116,11 @@ def _json_line(row: Any, number: int) -> Paragraph:
         if len(texts) != len(starts):
             raise TypeError("'text' and 'answer_start' differ in length")
         answers = list(map(_span, texts, starts))
-        questions = [Question(f"line {number}", row.get("question", ""), answers)]
+        questions = [Question(place, row.get("question", ""), answers)]
     else:
-        questions = [Question(f"line {number}", "", row["spans"])]
-    return Paragraph(str(row.get("id", number)), str(row.get("title") or ""), context, questions)
+        questions = [Question(place, "", row["spans"])]
+    name = number if row.get("id") is None else row["id"]
+    return Paragraph(str(name), str(row.get("title") or ""), context, questions)
 
 
 def _mrqa(qa: Any, context: str) -> list[dict[str, Any]]:

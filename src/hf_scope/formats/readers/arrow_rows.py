@@ -19,7 +19,9 @@ _ADDRESS = re.compile(
 )
 
 
-def parquet_rows(source: str, text_field: str | None) -> Iterator[Row]:
+def parquet_rows(
+    source: str, text_field: str | None = None, needs_text: bool = True
+) -> Iterator[Row]:
     size = Path(source).stat().st_size
     if not size:
         return
@@ -27,7 +29,8 @@ def parquet_rows(source: str, text_field: str | None) -> Iterator[Row]:
         with pq.ParquetFile(_seekable(source), buffer_size=1 << 20, pre_buffer=False) as file:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             check_unpacked(sum(group.total_byte_size for group in groups), size, source)
-            yield from _rows(file.iter_batches(_BATCH, use_threads=False), source, text_field)
+            batches = file.iter_batches(_BATCH, use_threads=False)
+            yield from _rows(batches, source, text_field, needs_text)
     except (pa.ArrowException, OSError, OverflowError, UnicodeError) as error:
         raise ValueError(f"{source}: not readable as Parquet ({error})") from None
 
@@ -68,10 +71,13 @@ def hub_rows(address: str, text_field: str | None) -> Iterator[Row]:
         raise ValueError(f"{address}: {str(error).removeprefix(f'{address}: ')}") from error
 
 
-def _rows(batches: Iterable[Any], where: str, text_field: str | None) -> Iterator[Row]:
+def _rows(
+    batches: Iterable[Any], where: str, text_field: str | None, needs_text: bool = True
+) -> Iterator[Row]:
     done = 0
     for batch in batches:
-        require_text_field(batch.schema.names, text_field, where)
+        if needs_text:
+            require_text_field(batch.schema.names, text_field, where)
         for number, fields in enumerate(batch.to_pylist(), start=done + 1):
             yield Row(number, f"{where}, row {number}", fields)
         done += batch.num_rows
