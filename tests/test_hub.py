@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 from support.processes import python
 from support.servers import Hub, serve
@@ -61,3 +62,15 @@ def test_push_and_load_again(model_folder, extract, tmp_path):
         assert b"- answer-extraction" in files["README.md"]
     card = hub.repos["team/parts"]["README.md"].decode()
     assert "# SCOPE answer extractor" in card and "- mine" in card
+
+
+def test_a_download_is_announced_once(model_folder, tmp_path):
+    hub = Hub()
+    hub.repos["team/model"] = {
+        path.name: path.read_bytes() for path in Path(model_folder).iterdir()
+    }
+    with serve(hub) as url:
+        env = {"HF_ENDPOINT": url, "HF_HUB_CACHE": tmp_path, "HF_HUB_DISABLE_XET": 1}
+        command = "-m", "hf_scope_cli", "extract", "--model", "team/model"
+        messages = [python(*command, env=env, input=TEXT).stderr for _ in range(2)]
+    assert [text.count("Downloading team/model") for text in messages] == [1, 0]

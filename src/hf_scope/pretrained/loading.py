@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub import try_to_load_from_cache
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, PreTrainedConfig
 
 from hf_scope.backends import ctranslate, onnx_runtime
@@ -16,6 +17,8 @@ from hf_scope.extractor.modeling import ScopeModel, refuse_other_models
 from hf_scope.extractor.processing import ScopeProcessor
 from hf_scope.pretrained.checkpoints import checkpoint, shipped_names
 
+logger = logging.getLogger(__name__)
+
 _EXAMPLE = "The mill was built in 1910."  # What a model is traced on.
 _LOAD_LOG = logging.getLogger("transformers.modeling_utils")
 
@@ -26,12 +29,15 @@ def locate(name: str | Path) -> str:
         return checkpoint(str(name))
     if not Path(name).is_dir():
         try:
+            known = try_to_load_from_cache(str(name), "config.json")
             PreTrainedConfig.get_config_dict(str(name))
         except (OSError, ValueError) as error:
             raise OSError(
                 f"{name} is not a shipped model ({', '.join(shipped_names())}), a folder, "
                 "or a model that could be downloaded from huggingface.co"
             ) from error
+        if not known:
+            logger.info("Downloading %s from huggingface.co (once)", name)
     return str(name)
 
 
