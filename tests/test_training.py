@@ -1,4 +1,5 @@
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -73,6 +74,13 @@ def test_a_new_model_learns_and_can_be_fine_tuned(cli, backbones, rows_file, tmp
     changed = [name for name in before if not torch.equal(before[name], after[name])]
     assert any("layer.1." in name for name in changed)
     assert not any("layer.0." in name or "embeddings" in name for name in changed)
+
+
+def test_a_missing_lora_extra_is_named_before_any_work(cli, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "peft", None)
+    options = ("--model", tmp_path / "none", "--lora-rank", 2, "-o", tmp_path / "out")
+    status, _, messages = cli("train", tmp_path / "none.jsonl", *options)
+    assert status == 2 and "'lora' extra" in messages
 
 
 @pytest.mark.parametrize(("lora", "stop"), [(0, 4), (2, 4), (0, 5)])

@@ -54,12 +54,15 @@ def setting(text: str) -> tuple[str, Any]:
 
 def run(args: argparse.Namespace) -> int:
     from hf_scope import load_dataset
+    from hf_scope.backends.extras import import_extra
     from hf_scope.training.run import train_extractor
     from hf_scope.training.settings import Recipe
     from hf_scope.training.splits import split_tuning
     from hf_scope.training.starting import continue_from, start_from
 
     recipe = Recipe(**options.given(args, (field.name for field in fields(Recipe))))
+    if recipe.lora_rank:
+        import_extra("peft", "lora")  # Training first needs it after all the data is parsed.
     settings = dict(args.set) | options.given(
         args, ("loss", "missing_rate", "prior_scale", "prior")
     )
