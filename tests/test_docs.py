@@ -1,6 +1,7 @@
 import argparse
 import dataclasses
 import re
+from collections import Counter
 
 import pytest
 import transformers
@@ -38,6 +39,12 @@ def test_links_and_commands_exist(page):
     for command in re.findall(r"^hf-scope ([a-z-]+ [^#|\n]*)", read(page), re.MULTILINE):
         if command.split()[0] in COMMANDS:
             assert isinstance(build_parser().parse_args(command.split()), argparse.Namespace)
+
+
+def test_no_command_is_refused_for_an_earlier_ones_output():
+    commands = re.findall(r"^hf-scope .* -o (\S+)(.*)", "\n".join(map(read, PAGES)), re.MULTILINE)
+    outputs = Counter(output for output, rest in commands if "--resume" not in rest)
+    assert set(outputs.values()) == {1}, outputs
 
 
 @pytest.mark.parametrize("page", sorted(ROOT.glob("docs/*.md")), ids=lambda page: page.name)
