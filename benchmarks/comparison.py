@@ -45,6 +45,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "paper-parts": {"parse_features": False, "boundary_loss_weight": 0.0},
     **{f"prior-{scale}": {"prior_scale": scale} for scale in (1.5, 1.75, 2.25, 2.5)},
     **{f"seed-{seed}": {"seed": seed} for seed in (1, 2)},
+    "repeat": {},  # Run it on another processor, to see what the number format changes.
 }
 RULES = ("default", "tuned")
 
