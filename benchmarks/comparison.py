@@ -44,15 +44,22 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "no-semantic": {"edge_kinds": ["syntactic", "self"]},
     "paper-parts": {"parse_features": False, "boundary_loss_weight": 0.0},
     **{f"prior-{scale}": {"prior_scale": scale} for scale in (1.5, 1.75, 2.25, 2.5)},
-    **{f"seed-{seed}": {"seed": seed} for seed in (1, 2)},
     "repeat": {},  # Run it on another processor, to see what the number format changes.
 }
+# The method or variant that each of these repeats, and its seed.
+RESEEDED = {
+    f"seed-{seed}" if name == "scope" else f"{name}-seed-{seed}": (name, seed)
+    for name in ("scope", "no-graph", "paper-parts", "tagger")
+    for seed in (1, 2)
+}
+RUNS = (*BASELINES, *VARIANTS, *RESEEDED)
 RULES = ("default", "tuned")
 
 
 def new_model(name: str) -> tuple[ScopeModel, Recipe]:
+    name, seed = RESEEDED.get(name, (name, 0))
     settings: dict[str, Any] = dict(base.SETTINGS) if name in BASELINES else SCOPE | VARIANTS[name]
-    recipe = replace(RECIPE, seed=settings.pop("seed", 0))
+    recipe = replace(RECIPE, seed=seed)
     set_seed(recipe.seed)
     kind = BASELINES.get(name, ScopeModel)
     return kind.from_encoder_pretrained(
@@ -96,7 +103,7 @@ def saved_spans(work: Path, name: str) -> dict[str, Any]:
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--only", nargs="+", choices=[*BASELINES, *VARIANTS])
+    parser.add_argument("--only", nargs="+", choices=RUNS, default=RUNS)
     parser.add_argument("--paragraphs", type=int, default=8000, help="to train on")
     args = parser.parse_args()
 
@@ -108,7 +115,7 @@ def main() -> None:
         processor.encode_dataset(rows, parse_cache=cache) for rows in (train, tuning)
     ]
     windows = processor.encode_texts(texts, cache)
-    for name in args.only or [*BASELINES, *VARIANTS]:
+    for name in args.only:
         (model, recipe), folder = new_model(name), args.work / "comparison" / name
         if not (folder / "training.json").exists():
             model.config.labeled_prior = estimate_prior(encoded[0])
