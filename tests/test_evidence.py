@@ -35,6 +35,18 @@ def test_shared_frozen_layers_change_no_output(backbones, attention):
     torch.testing.assert_close([encoder(**batch)[0][mask == 1] for batch in batches], expected)
 
 
+def test_a_resumed_comparison_can_train_after_it_predicts(backbones):
+    encoder = AutoModel.from_pretrained(backbones["bert"])
+    share_frozen_layers(encoder, str(backbones["bert"]), 1)
+    batch = {"input_ids": torch.tensor([[9, 8, 7]]), "attention_mask": torch.ones(1, 3).long()}
+    with torch.inference_mode():
+        encoder(**batch)
+    encoder(**batch)[0][0, 0, 0].backward()
+    frozen, trained = (layer.output.dense.weight.grad for layer in encoder.encoder.layer)
+    assert frozen is None
+    assert trained.any()
+
+
 def test_overlapping_answers_are_missed_once():
     found = {(0, 0, 5): 3, (0, 20, 25): 2}
     others = {(0, 3, 8): 3, (0, 10, 15): 3, (0, 12, 18): 3, (1, 0, 5): 3, (1, 9, 12): 1}
