@@ -1,10 +1,11 @@
 """The tables of docs/evidence.md."""
 
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from benchmarks.common import RESULTS
+from benchmarks.comparison import RESEEDED
 from benchmarks.tables.cells import SPAN_COLUMNS, Table, figures, result, span_cells, with_error
 from hf_scope.text.span_scores import interval, resampled_f1
 
@@ -21,8 +22,7 @@ _METHODS = {
 # With the F1 of its Tables 5 and 6, on RoBERTa.
 _VARIANTS = {
     "scope": ("SCOPE", 40.14),
-    "seed-1": ("Another seed", None),
-    "seed-2": ("A third seed", None),
+    "repeat": ("SCOPE again, in bfloat16", None),
     "no-syntactic": ("No syntactic edges", 39.65),
     "no-semantic": ("No semantic edges", 39.46),
     "no-graph": ("No graph", None),
@@ -65,21 +65,25 @@ def ablations() -> Table:
     yield "Variant", "At 0.5: P", "R", "F1", "Spans", "The paper's F1, quoted", *tuned
     for name, (label, quoted) in _VARIANTS.items():
         paper = f"{quoted:.2f}" if quoted else ""
-        if not (RESULTS / f"comparison-{name}.json").exists():
-            yield label, "Not run", "", "", "", paper, "", "", ""
-            continue
         own = result(f"comparison-{name}")
         *percents, _, spans = span_cells(own["default"], 1)
         yield label, *percents, spans, paper, *span_cells(own["tuned"], 1)[2:4], _gap(name)
+
+
+def seeds() -> Table:
+    repeats: dict[str, list[str]] = {}
+    for run, (name, _) in RESEEDED.items():
+        repeats.setdefault(name, [name]).append(run)
+    yield "Tuned F1", "Seed 0", "Seed 1", "Seed 2", "Mean"
+    for name, runs in repeats.items():
+        scores = [100 * result(f"comparison-{run}")["tuned"]["f1"] for run in runs]
+        yield (_METHODS | _VARIANTS)[name][0], *(f"{f1:.1f}" for f1 in (*scores, fmean(scores)))
 
 
 def new_spans() -> Table:
     yield "Spans", "A paragraph", "`score_q`", "`score_w`", "`question_worthy`"
     for name in ("gold", *_METHODS):
         label = "People's labels" if name == "gold" else _METHODS[name][0]
-        if not (RESULTS / f"new-spans-{name}.json").exists():
-            yield label, "Not run", "", "", ""
-            continue
         own = result(f"new-spans-{name}")
         parts = (f"{own[score]:.3f}" for score in ("score_q", "score_w"))
         whole = f"{own['question_worthy']:.3f} ± {own['margin']:.3f}"
